@@ -1,0 +1,35 @@
+/* The passes that take a checked kernel to what the printers spell. Each has a file of its own, whose first comment
+ * shows what it does. */
+#pragma once
+
+#include "ir/kernel.h"
+#include "ir/machine.h"
+
+typedef void PassFunction(Context *context, Kernel *kernel, const Machine *machine);
+
+typedef struct {
+    const char *name;
+    PassFunction *run;
+} Pass;
+
+/* Runs passes in order, verifying after each and honouring --dump-after. Stops, with false, at a user's error. */
+bool passes_run(Context *context, Kernel *kernel, const Machine *machine, const Pass *passes, int count);
+
+/* Schedules and lowers a kernel for C or Fortran. Afterwards no statement is `is_next` or `is_zeroed`, loops are
+ * LOOP_PLAIN, LOOP_STATIC or LOOP_DYNAMIC, and vectors may have any width. Arrays still have all their dimensions. */
+bool passes_lower_for_cpu(Context *context, Kernel *kernel, const Machine *machine);
+
+/* Under --strict-fp, makes each forall with a float reduction a `for`. */
+PassFunction pass_order_reductions;
+/* Replaces `is_zeroed` by a forall that writes zeros, unless every element is written before it is read. */
+PassFunction pass_expand_zeroing;
+/* Gives each forall with `next` a second buffer. */
+PassFunction pass_lower_next;
+/* Expands LOOP_UNROLLED loops. */
+PassFunction pass_unroll;
+/* Turns local arrays whose subscripts are all constants into variables. */
+PassFunction pass_promote_arrays;
+/* Folds constants, tidies subscripts, and removes dead code. */
+PassFunction pass_simplify;
+/* Sets `alignment` on the vector accesses for which it can be proved. */
+PassFunction pass_prove_alignment;

@@ -1,0 +1,22 @@
+# A test is a program, a shell script or a Python script. Exit status 77 skips it.
+TEST_EXTENSIONS = .sh .py
+SH_LOG_COMPILER = bash
+PY_LOG_COMPILER = $(PYTHON)
+AM_TESTS_ENVIRONMENT = export KGENC='$(abs_builddir)/kgenc' top_srcdir='$(abs_srcdir)' \
+    top_builddir='$(abs_builddir)' PYTHON='$(PYTHON)' PYTHONDONTWRITEBYTECODE=1 \
+    XDG_CACHE_HOME='$(abs_builddir)/tests/cache' XDG_CONFIG_HOME='$(abs_builddir)/tests/config';
+EXTRA_DIST += tests/lib.sh
+
+clean-local:
+	rm -rf tests/cache
+
+include tests/ir/local.mk
+include tests/front/local.mk
+include tests/analysis/local.mk
+include tests/schedule/local.mk
+include tests/emit/local.mk
+include tests/fortran/local.mk
+include tests/gpu/local.mk
+include tests/runtime/local.mk
+include tests/check/local.mk
+include tests/random/local.mk
