@@ -1,0 +1,14 @@
+/* The instruction sets of the C target: one table each, in templates/isa/. */
+#pragma once
+
+#include "emit/table.h"
+
+typedef LIST(const Table *) TableList;
+
+/* All of them, by architecture and from the least capable up. */
+StringList isa_names(Templates *templates);
+/* The tables for an --isa list, the most capable first. An empty list means all of the host's architecture, and
+ * "native" the best that the host runs. Empty after an error. */
+TableList isa_choose(Templates *templates, StringList wanted);
+/* Whether this machine can run code for that ISA. */
+bool isa_runs_here(Templates *templates, const char *name);
