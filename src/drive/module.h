@@ -1,0 +1,27 @@
+/* From a .kdl file to a kernel module, through the build cache. Load the result with kgen_module_load, in a child
+ * process (see isolate.h), and use it through kgen.h. */
+#pragma once
+
+#include "drive/driver.h"
+
+/* One compiled form of every kernel. Its name in the descriptor is `name`, or else "TARGET:ISA" or "TARGET". */
+typedef struct {
+    const char *target; /* "c", "fortran", "opencl" or "cuda" */
+    const char *isa;    /* as for --isa; NULL for all of them behind a dispatcher */
+    const char *name;
+    LIST(Definition) definitions; /* after the context's own; they must not change a kernel's signature */
+} ModuleVariant;
+
+/* -D, -I, --strict-fp and the like come from the driver's context. */
+typedef struct {
+    const char *path;
+    StringList kernels; /* empty for all */
+    LIST(ModuleVariant) variants;
+    StringList link_inputs; /* the user's objects, libraries and linker options */
+    bool is_debug;          /* -O0 -g, with line directives */
+    bool is_program;        /* a program with the runtime in it, in place of a library */
+    bool is_for_export;     /* it may run on another machine, so nothing is taken from this one's devices */
+} ModuleRequest;
+
+/* Compiles the variants in parallel. Gives a path in the cache, or NULL after reporting errors. */
+const char *module_build(Driver *driver, const ModuleRequest *request);
