@@ -19,7 +19,7 @@
 
 /* `EACH (item, list)` declares `item` as a pointer to each element in turn. The list must not grow meanwhile. */
 #define EACH(item, list)                                                                                               \
-    for (__typeof__((list).items) item = (list).items; item && item != (list).items + (list).count; item++)
+    for (__typeof__((list).items + 0) item = (list).items; item && item != (list).items + (list).count; item++)
 
 #define LAST(list) ((list).items[(list).count - 1])
 
