@@ -1,0 +1,9 @@
+/* Turns what a Fortran expression cannot say into statements. It works on scalar IR, and may leave a variable that is
+ * declared with no value. */
+#pragma once
+
+#include "ir/stmt.h"
+
+Block fortran_sequence_block(Context *context, Block block);
+/* Gives what is left of `expr` once the statements that it adds to `before` have run. */
+Expr *fortran_sequence_expr(Context *context, Expr *expr, Block *before);
