@@ -25,7 +25,8 @@ typedef struct {
  * forall separates them, or if they are on integers or truths, or under --fast-fp; the caller then sets `is_wrapping`
  * on signed ones. They look at data and at `break`: whether the bounds allow the change is the caller's business. */
 
-/* Running the iterations of `loop` in any order or all at once, that is, making it a forall. */
+/* Running the iterations of `loop` in any order or all at once, that is, making it a forall. Its own
+ * `is_forall` is not taken on trust. */
 const Dependence *dependence_against_forall(Context *context, const Kernel *kernel, const Stmt *loop);
 /* Running `lanes` consecutive iterations at a time, statement by statement. As above, but iterations that are
  * `lanes` or more apart may depend on each other. */
@@ -34,6 +35,9 @@ const Dependence *dependence_against_lanes(Context *context, const Kernel *kerne
  * the last loop of the band counts as moved. With `order` NULL: any order, and so any tiling, of the band. */
 const Dependence *dependence_against_order(Context *context, const Kernel *kernel, Stmt *const *band, const int *order,
                                            int count);
+/* Given a legal `order`: band[order[depth]] being a forall once it stands at that depth. */
+const Dependence *dependence_against_forall_at(Context *context, const Kernel *kernel, Stmt *const *band,
+                                               const int *order, int count, int depth);
 /* Fusing two loops of one block, with equal bounds and steps and `first` just before `second`. With `as_forall`,
  * the fused loop must be able to be a forall. */
 const Dependence *dependence_against_fusion(Context *context, const Kernel *kernel, const Stmt *first,

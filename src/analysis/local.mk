@@ -1,1 +1,6 @@
-libcompiler_a_SOURCES += src/analysis/coverage.h src/analysis/dependence.h src/analysis/prove.h
+libcompiler_a_SOURCES += \
+    src/analysis/bounds.c src/analysis/bounds.h src/analysis/coverage.c src/analysis/coverage.h \
+    src/analysis/dependence.c src/analysis/dependence.h src/analysis/example.c src/analysis/example.h \
+    src/analysis/precondition.c src/analysis/precondition.h src/analysis/prove.c src/analysis/prove.h \
+    src/analysis/races.c src/analysis/races.h src/analysis/solver.c src/analysis/solver.h \
+    src/analysis/survey.c src/analysis/survey.h
