@@ -16,7 +16,7 @@ names:
   # Fortran reserves nothing, but a variable would hide the intrinsic or kind of its name.
   reserved: >
     _* i8 i16 i32 i64 f32 f64 c_bool c_float c_double c_int8_t c_int16_t c_int32_t c_int64_t c_intptr_t c_loc
-    iso_c_binding abs acos acosh aint anint asin asinh atan atan2 atanh bge bgt bit_size ble blt cos cosh erf exp iand
+    iso_c_binding abs acos acosh aint anint asin asinh atan atan2 atanh bge bgt ble blt cos cosh erf exp iand
     ibset ieor int integer ior leadz log log10 logical max merge min mod modulo not popcnt real reshape selected_int_kind shifta
     shiftl shiftr sign sin sinh sqrt storage_size tan tanh transfer
 
@@ -34,7 +34,8 @@ operators:
   infix: {"**": 90, "*": 80, "/": 80, "+": 70, "-": 70, "<": 50, "<=": 50, ">": 50, ">=": 50, "==": 50, "/=": 50,
           ".and.": 30, ".or.": 20, ".eqv.": 10, ".neqv.": 10}
   prefix: {"-": 70, ".not.": 40}
-  unclear: "** .or. .eqv. .neqv."
+  unclear: {".or.": 40, ".eqv.": 60, ".neqv.": 60}
+  unchained: "**"
 
 spell:
   type:
@@ -49,6 +50,7 @@ spell:
     truth: logical($T)
     float: real($T)
     int: integer($T)
+  helper_name: $a
   literal: ${a}_$T
   "true": .true.
   "false": .false.
@@ -336,6 +338,13 @@ spell:
     any -> int: transfer($a, 0_$R)
     any -> float: transfer($a, 0.0_$R)
 
+  thread_count: $max_threads()
+  max_threads: |
+    integer(i64) function $self() result(r)
+      !$$ use omp_lib
+      r = 1
+      !$$ r = omp_get_max_threads()
+    end function
   address: |
     pure integer(i64) function $self(array) result(r)
       use, intrinsic :: iso_c_binding, only: c_intptr_t, c_loc

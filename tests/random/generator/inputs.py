@@ -1,6 +1,6 @@
 """Constants, and the lines of a bench block that fill an array from its range."""
 
-from .values import WILD, Range, Value, literal, number_text
+from .values import FLOATS, NUMBERS, UNSIGNED, WILD, Range, Value, literal, number_text
 
 AWKWARD_FLOATS = ["0.1", "-0.0", "1e-30", "3.0e38", "1.0e-40", "16777217.0", "0.49999997", "2.5", "-1.5", "inf", "-inf",
                   "pi", "0.3333333333333333", "8388607.5", "-4503599627370495.5"]
@@ -28,28 +28,51 @@ def random_constant(random, kind, span):
     return Value(kind, Range(int(number // 1), int(number // 1) + 1, span.grain), f"{kind}({number})", is_firm=True)
 
 
-def element_text(random, kind, span, noise):
-    """An expression of the u64 `noise` that covers a range, with its edges now and then."""
+NOISE = """fn noise(key: i64) -> u64 {
+    let mixed = (u64(key) + 1) * 0x1e3779b97f4a7c15;
+    return (mixed ^ (mixed >> 29)) * 0x3f58476d1ce4e5b9;
+}
+"""
+
+
+def drawing_function(scalar):
+    """One that gives a whole number from low to high, and is at either end or at 0 more often than elsewhere."""
+    wide = "u64" if scalar in UNSIGNED else "i64"
+    return f"""fn draw_{scalar}(key: i64, low: {wide}, high: {wide}) -> {scalar} {{
+    let bits = noise(key);
+    let count = u64(high) - u64(low) + 1;
+    let usual = {wide}(u64(low) + (count == 0 ? bits : (bits ^ (bits >> 32)) % count));
+    return {scalar}(bits >> 59 > 2 ? usual : bits >> 59 == 2 ? low : bits >> 59 == 1 ? high : 0);
+}}
+"""
+
+
+def wild_function(scalar):
+    return f"""fn wild_{scalar}(key: i64, divisor: {scalar}, rare: {scalar}) -> {scalar} {{
+    let bits = noise(key);
+    let usual = {scalar}(i64(bits >> 34) - 536870912) / divisor;
+    return bits >> 59 > 1 ? usual : bits >> 59 == 1 ? rare : rare - rare;
+}}
+"""
+
+
+PRELUDE = {"noise": NOISE} | {f"draw_{scalar}": drawing_function(scalar) for scalar in NUMBERS} \
+    | {f"wild_{scalar}": wild_function(scalar) for scalar in FLOATS}
+
+
+def element_text(random, kind, span, key):
     if kind.is_bool:
-        return f"{noise} >> 40 & 1 == 1"
+        return f"noise({key}) >> 40 & 1 == 1"
     if span == WILD:
-        usual = f"{kind}(i64({noise} >> 34) - 536870912) / {random.choice(['3.0', '1.0e7', '7.0e8'])}"
-        edges = [f"{kind}({text})" for text in random.sample(AWKWARD_FLOATS, 2)] + [f"{kind}(inf) - {kind}(inf)"]
-    else:
-        count = ((span.high - span.low) << span.grain) + 1
-        drawn = f"({noise} >> 7) % {count}" if count < 1 << 57 else f"{noise} >> {65 - count.bit_length()}"
-        if kind.is_float:
-            usual = f"{kind}(i64({drawn}) + {span.low << span.grain}) / {1 << span.grain}.0"
-        else:
-            usual = f"{kind}(({drawn}) - {-span.low})" if span.low else f"{kind}({drawn})"
-        edges = [str(literal(kind, number)) for number in (span.low, span.high, 0)]
-    return "".join(f"{noise} >> 59 == {k} ? {edge} : " for k, edge in enumerate(edges)) + usual
+        rare = random.choice(AWKWARD_FLOATS + ["inf", "-inf"] * 5)
+        return f"wild_{kind}({key}, {random.choice(['3.0', '1.0e7', '7.0e8'])}, {rare})"
+    drawn = f"draw_{kind}({key}, {span.low << span.grain}, {span.high << span.grain})"
+    return f"{drawn} / {1 << span.grain}.0" if span.grain else drawn
 
 
 def fill_line(random, array):
     if not array.dimensions:
         return f"{array.name} = {random_text(random, array.type, array.span)};"
     names = [f"at{k}" for k in range(len(array.dimensions))]
-    key = " + ".join(f"{name} * {1201**k}" for k, name in enumerate(reversed(names)))
-    noise = f"noise({key} + {random.randrange(1 << 30)})"
-    return f"{array.name}[{', '.join(names)}] = {element_text(random, array.type, array.span, noise)};"
+    key = " + ".join([f"{name} * {1201**k}" for k, name in enumerate(names)] + [str(random.randrange(1 << 30))])
+    return f"{array.name}[{', '.join(names)}] = {element_text(random, array.type, array.span, key)};"

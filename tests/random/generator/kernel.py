@@ -3,14 +3,9 @@
 import random
 import re
 
+from .inputs import PRELUDE
 from .names import AWKWARD
 from .values import FLOATS, INTEGERS, NUMBERS, Node, Type, render_block
-
-NOISE = """fn noise(key: i64) -> u64 {
-    let mixed = (u64(key) + 1) * 0x1e3779b97f4a7c15;
-    return (mixed ^ (mixed >> 29)) * 0x3f58476d1ce4e5b9;
-}
-"""
 
 
 def words(text):
@@ -86,4 +81,6 @@ class Kernel:
 
 
 def render_file(kernels):
-    return "\n".join([NOISE] + [str(kernel) for kernel in kernels])
+    text = "\n".join(map(str, kernels))
+    named = words(text) | {"noise"}
+    return "\n".join([function for name, function in PRELUDE.items() if name in named] + [text])
