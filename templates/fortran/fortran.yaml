@@ -17,7 +17,7 @@ names:
   reserved: >
     _* i8 i16 i32 i64 f32 f64 c_bool c_float c_double c_int8_t c_int16_t c_int32_t c_int64_t c_intptr_t c_loc
     iso_c_binding abs acos acosh aint anint asin asinh atan atan2 atanh bge bgt ble blt cos cosh erf exp iand
-    ibset ieor int integer ior leadz log log10 logical max merge min mod modulo not popcnt real reshape selected_int_kind shifta
+    ibset ieor int integer ior leadz log log10 logical max merge merge_bits min mod modulo not popcnt real reshape selected_int_kind shifta
     shiftl shiftr sign sin sinh sqrt storage_size tan tanh transfer
 
 # Each kind, and its name in iso_c_binding.
@@ -190,6 +190,15 @@ spell:
   select:
     truth: merge($as_stored($b), $as_stored($c), $a)
     any: merge($b, $c, $a)
+  # $a is a mask of bits.
+  blend:
+    int: merge_bits($b, $c, $a)
+    float: |
+      elemental real($T) function $self(mask, a, b) result(r)
+        integer(${T<signed>}), value :: mask
+        real($T), value :: a, b
+        r = transfer(merge_bits(transfer(a, mask), transfer(b, mask), mask), r)
+      end function
 
   lt:
     truth: .not. $a .and. $b

@@ -111,12 +111,21 @@ static bool resize(Printer *printer, Expr *expr, Spelled *spelled) {
     return true;
 }
 
+static bool blend(Printer *printer, Expr *expr, Spelled *spelled) {
+    if (!scalar_is_integer(expr->args[0]->type.scalar)) return false;
+    Spelled operands[3];
+    for (int k = 0; k < 3; k++) operands[k] = print_expr(printer, expr->args[k]);
+    *spelled = spell(printer->speller, "blend", expr->type, expr->type, 3, operands);
+    return true;
+}
+
 bool fortran_expr_hook(Printer *printer, Expr *expr, Spelled *spelled) {
     Writer *writer = printer->data;
     switch (expr->op) {
     case OP_CONST: *spelled = fortran_constant(writer, expr->type.scalar, expr->value); return true;
     case OP_LOAD: *spelled = element(writer, expr); return true;
     case OP_SATURATE: *spelled = print_expr(printer, saturated(printer->context, expr)); return true;
+    case OP_SELECT: return blend(printer, expr, spelled);
     case OP_CONVERT: return resize(printer, expr, spelled);
     default: break;
     }

@@ -2,22 +2,22 @@
 #include "emit/fortran/fortran.h"
 
 #include "emit/entry_checks.h"
+#include "emit/fortran/lanes.h"
 #include "emit/fortran/lines.h"
 #include "emit/fortran/sequence.h"
 #include "emit/fortran/writer.h"
 #include "emit/layout.h"
 #include "ir/linear.h"
 #include "ir/walk.h"
-#include "passes/split_vectors.h"
+#include "passes/passes.h"
 
 #include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
-static bool lower(Context *context, const Variant *variant) {
-    static const Pass passes[] = {{"split-vectors", pass_split_vectors}};
-    return passes_lower_for_cpu(context, variant->kernel, variant->machine) &&
-           passes_run(context, variant->kernel, variant->machine, passes, COUNT_OF(passes));
+/* The first sequencing lets the work on lanes be moved ahead of its statement; the second is for masked loads. */
+static Block scalar_statements(Context *context, Block block) {
+    return fortran_sequence_block(context, fortran_lane_loops(context, fortran_sequence_block(context, block)));
 }
 
 static Expr *write_steps_to(Writer *writer, Expr *expr) {
@@ -115,11 +115,14 @@ static const char *procedure_text(Writer *writer, Templates *templates, const En
     writer->slots = writer->alive = (SlotList){0};
     names_open_scope(writer->printer->names);
     const char *parameters = fortran_declare_parameters(writer, kernel), *result = NULL;
-    if (kernel->result)
-        result = fortran_declare_local(writer, var_new(context, VAR_LOCAL, "answer", kernel->result->type));
+    Block statements = kernel->body;
+    if (kernel->result) {
+        Var *answer = var_new(context, VAR_LOCAL, "answer", kernel->result->type);
+        result = fortran_declare_local(writer, answer);
+        block_add(context, &statements, stmt_assign(context, expr_var(context, answer), kernel->result));
+    }
     if (!context->omits_checks) write_checks(writer, kernel);
-    fortran_statements(writer, fortran_sequence_block(context, kernel->body));
-    if (result) fortran_line(writer, "%s = %s", result, fortran_text(writer, write_steps_to(writer, kernel->result)));
+    fortran_statements(writer, scalar_statements(context, statements));
 
     Fields *fields = fields_new(arena);
     const char *body = joined_lines(arena, "", text_string(&writer->text));
@@ -216,7 +219,7 @@ void emit_fortran(Generation *generation) {
     const Table *public_table = table_load(generation->templates, "fortran/public.yaml");
     if (!public_table) return;
     EACH (entry, generation->entries)
-        if (!lower(context, &entry->variants.items[0])) return;
+        if (!passes_lower_for_cpu(context, entry->variants.items[0].kernel, entry->variants.items[0].machine)) return;
 
     Fields *fields = generate_fields(generation);
     Names *names = names_new(context, generation->table);

@@ -80,9 +80,10 @@ Expr *fortran_sequence_expr(Context *context, Expr *expr, Block *before) {
     Expr *copy = expr_copy(context, expr), **args = copy->args;
     for (int k = 0; k < copy->count; k++) {
         args[k] = fortran_sequence_expr(context, args[k], before);
-        if (copy->op == OP_LOAD && is_outside(&copy->var->dimensions[k], args[k]))
+        if (copy->op == OP_LOAD && args[k]->type.lanes == 1 && is_outside(&copy->var->dimensions[k], args[k]))
             args[k] = block_let(context, before, "at", args[k]);
     }
+    if (copy->mask) copy->mask = fortran_sequence_expr(context, copy->mask, before);
     if (has_refused_constant(copy))
         args[copy->count - 1] = block_let(context, before, "operand", args[copy->count - 1]);
     for (int k = 0; k < copy->count && is_long(copy); k++)
@@ -90,15 +91,13 @@ Expr *fortran_sequence_expr(Context *context, Expr *expr, Block *before) {
     return copy;
 }
 
-static void sequence_while(Context *context, Stmt *loop) {
-    Block body = {0};
-    Expr *condition = fortran_sequence_expr(context, loop->value, &body);
-    if (body.count == 0) return;
+void fortran_test_inside(Context *context, Stmt *loop, Block ahead) {
+    if (ahead.count == 0) return;
     Block leave = block_of(context, stmt_new(context, STMT_BREAK, NOWHERE));
-    block_add(context, &body, stmt_if(context, expr_unary(context, OP_NOT, condition), leave));
-    block_add_all(context, &body, loop->body);
+    block_add(context, &ahead, stmt_if(context, expr_unary(context, OP_NOT, loop->value), leave));
+    block_add_all(context, &ahead, loop->body);
     loop->value = expr_bool(context, true);
-    loop->body = body;
+    loop->body = ahead;
 }
 
 static void nest_conditions(Context *context, Stmt *branch, Block *out) {
@@ -133,10 +132,10 @@ static void sequence_statement(Context *context, Stmt *stmt, Block *out, void *d
         stmt->start = fortran_sequence_expr(context, stmt->start, out);
         stmt->end = fortran_sequence_expr(context, stmt->end, out);
     }
-    if (stmt->kind == STMT_WHILE)
-        sequence_while(context, stmt);
-    else if (stmt->value && stmt->kind != STMT_EFFECT)
-        stmt->value = fortran_sequence_expr(context, stmt->value, out);
+    Block ahead = {0};
+    if (stmt->value && stmt->kind != STMT_EFFECT)
+        stmt->value = fortran_sequence_expr(context, stmt->value, stmt->kind == STMT_WHILE ? &ahead : out);
+    fortran_test_inside(context, stmt, ahead);
     /* An atomic update may have only one operator. */
     if (stmt->is_atomic && stmt->value && stmt->value->count)
         stmt->value = block_let(context, out, "term", stmt->value);

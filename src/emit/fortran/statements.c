@@ -106,6 +106,10 @@ static void write_loop(Writer *writer, const Stmt *loop) {
     int alive_count = writer->alive.count;
     Expr *last = linear_tidy(context, expr_plus(context, loop->end, loop->step > 0 ? -1 : 1));
     const char *step = fortran_any_kind(writer, expr_index(context, loop->step)).text;
+    if (loop->mode == LOOP_VECTOR && loop->is_forall) {
+        fortran_line(writer, "!GCC$ vector");
+        fortran_line(writer, "!GCC$ ivdep");
+    }
     if (loop->mode == LOOP_STATIC) fortran_line(writer, "!$omp do schedule(static)");
     if (loop->mode == LOOP_DYNAMIC)
         fortran_line(writer, "!$omp do schedule(dynamic, %d)", loop->factor > 0 ? loop->factor : 1);
