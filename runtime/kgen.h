@@ -62,7 +62,7 @@ typedef struct {
 } KgenParameter;
 
 typedef struct {
-    KgenValue value; /* of a by-value parameter */
+    KgenValue value; /* of a by-value parameter; or, if `is_set`, of every element */
     bool is_set;     /* by the user, so the bench block leaves it alone */
 
     int64_t extent[KGEN_MAX_RANK], stride[KGEN_MAX_RANK]; /* strides count elements */
@@ -89,7 +89,8 @@ typedef struct {
     const char *label; /* "" if it has none */
     int64_t repeat;    /* 0 if left out */
     double tolerance;  /* negative if left out */
-    void (*set_scalars)(KgenArgument *arguments);
+    /* Sets the scalars that are not `is_set`. Gives the name of one that it has no value for, or NULL. */
+    const char *(*set_scalars)(KgenArgument *arguments);
     int input_count;
     const KgenInput *inputs;
     /* Overwrites the counts that the block states. */
@@ -135,8 +136,9 @@ typedef struct {
     const char *source_hash; /* of the .kdl file and its imports */
     int kernel_count;
     const KgenKernel *kernels;
-    /* Sets the number of CPU threads, if `count` is positive, and gives the number in force. */
-    int (*threads)(int count);
+    /* Sets the number of CPU threads, if `count` is positive, and gives the number in force. Each of them then calls
+     * `visit`, unless that is NULL. */
+    int (*threads)(int count, void (*visit)(int thread));
 } KgenModule;
 
 /* A module stays loaded until the process ends. One of another ABI version is refused. */
@@ -173,8 +175,8 @@ typedef struct {
     KgenValue result;        /* of the last call */
 } KgenCall;
 
-/* Works out the scalars and the shapes, and allocates no array. Each setting is "NAME=VALUE" for a scalar, or
- * "NAME=FILE.npy" for an array; scalars that depend on one follow it. With no `bench`, they give every scalar.
+/* Works out the scalars and the shapes, and allocates no array. Each setting is "NAME=NUMBER" or, for an
+ * array, "NAME=FILE.npy"; scalars that depend on one follow it. With no `bench`, they give every scalar.
  * Fails if the kernel's entry conditions do not hold.
  *
  * You may then set `data` of any array to `bytes` of your own memory, or `buffer` to device memory of your own,
@@ -261,8 +263,10 @@ bool kgen_call_measure(KgenCall *call, const KgenVariant *variant, KgenDevice *d
                        KgenMeasurement *measurement, KgenError *error);
 
 /* Confines the process to a list of CPUs such as "0,2-3", and deals its present threads out among them. Gives the
- * number of CPUs, or 0 if one of them is not allowed. */
+ * number of CPUs, or 0 if one of them is not allowed. NULL frees the threads again. */
 int kgen_pin(const char *cpus, KgenError *error);
+/* Binds the calling thread to the CPU at that place in the list, counting round. */
+void kgen_pin_thread(int place);
 /* Loads the CPU until it is this hot. Fails without a sensor, or when the time is up. */
 bool kgen_preheat(double celsius, double max_seconds, KgenError *error);
 
