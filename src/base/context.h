@@ -23,6 +23,7 @@ typedef struct Context {
     FloatMode float_mode;
     bool omits_checks;      /* --no-checks */
     const char *dump_after; /* the name of a pass, or NULL */
+    bool has_dumped;        /* so a pass has that name */
     int variable_count;
 } Context;
 

@@ -17,6 +17,18 @@ bool expr_has_op(Expr *expr, Op op) {
     return expr_visit(expr, is_op, &op);
 }
 
+static bool count_node(Expr *expr, void *count) {
+    (void)expr;
+    ++*(int *)count;
+    return false;
+}
+
+int expr_size(Expr *expr) {
+    int count = 0;
+    expr_visit(expr, count_node, &count);
+    return count;
+}
+
 bool block_uses(Block block, const Var *var) {
     return block_visit_exprs(block, names_var, (Var *)var);
 }
@@ -59,6 +71,10 @@ static bool is_kind(Stmt *stmt, void *kind) {
 
 bool block_has(Block block, StmtKind kind) {
     return block_visit(block, is_kind, &kind);
+}
+
+bool block_has_loops(Block block) {
+    return block_has(block, STMT_LOOP) || block_has(block, STMT_WHILE);
 }
 
 bool block_jumps(Block body, StmtKind kind) {

@@ -60,6 +60,13 @@ Expr *stmt_trip_count(Context *context, const Stmt *loop) {
     return expr_binary(context, OP_DIV, rounded_up, expr_index(context, step));
 }
 
+Expr *stmt_last_index(Context *context, const Stmt *loop) {
+    int64_t trips;
+    if (llabs(loop->step) > 1 && expr_is_integer(stmt_trip_count(context, loop), &trips) && trips > 0)
+        return expr_plus(context, loop->start, (trips - 1) * loop->step);
+    return linear_tidy(context, expr_plus(context, loop->end, loop->step > 0 ? -1 : 1));
+}
+
 Block block_of(Context *context, Stmt *stmt) {
     Block block = {0};
     block_add(context, &block, stmt);

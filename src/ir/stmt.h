@@ -56,6 +56,7 @@ struct Stmt {
     const char *label; /* what schedules call it, or NULL for the name of its index */
     LoopMode mode;
     int factor;
+    bool is_jammed; /* the copies of an unrolled loop share the loops inside them */
 };
 
 Stmt *stmt_new(Context *context, StmtKind kind, Location location);
@@ -68,6 +69,9 @@ Stmt *stmt_effect(Context *context, Expr *effect);
 Stmt *stmt_loop(Context *context, const char *index_name, Expr *start, Expr *end);
 /* How often a loop runs; zero or negative if it does not. */
 Expr *stmt_trip_count(Context *context, const Stmt *loop);
+
+/* The value of the index in the last iteration, or a bound on it if the step hides that. */
+Expr *stmt_last_index(Context *context, const Stmt *loop);
 
 Block block_of(Context *context, Stmt *stmt);
 void block_add(Context *context, Block *block, Stmt *stmt);

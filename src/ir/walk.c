@@ -87,6 +87,21 @@ void block_expand(Context *context, Block *block, StmtExpander *expand, void *da
     *block = out;
 }
 
+bool block_replace(Context *context, Block *block, const Stmt *stmt, Block replacement) {
+    EACH (item, *block) {
+        if (*item == stmt) {
+            Block out = {0};
+            EACH (kept, *block) block_add_all(context, &out, kept == item ? replacement : block_of(context, *kept));
+            *block = out;
+            return true;
+        }
+        if (block_replace(context, &(*item)->body, stmt, replacement) ||
+            block_replace(context, &(*item)->otherwise, stmt, replacement))
+            return true;
+    }
+    return false;
+}
+
 /* `expr` names a variable, for which `value` is to stand. */
 static Expr *replaced(Context *context, Expr *expr, Expr *value) {
     if (expr->op == OP_VAR) return value;

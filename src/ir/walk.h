@@ -28,6 +28,9 @@ typedef void StmtExpander(Context *context, Stmt *stmt, Block *out, void *data);
 
 void block_expand(Context *context, Block *block, StmtExpander *expand, void *data);
 
+/* Puts `replacement`, which may hold `stmt` itself, where `stmt` stands within `block`. False if it is not there. */
+bool block_replace(Context *context, Block *block, const Stmt *stmt, Block replacement);
+
 Expr *expr_substitute(Context *context, Expr *expr, const Var *var, Expr *value);
 void block_substitute(Context *context, Block block, const Var *var, Expr *value);
 /* `values` maps a Var to the Expr that replaces it. For an array, that is an OP_VAR which names another array. */
@@ -40,11 +43,13 @@ Stmt *stmt_copy(Context *context, Stmt *stmt, Map *values);
 /* "Uses" means names in any way; "reads" leaves out the targets of assignments, updates included. */
 bool expr_uses(Expr *expr, const Var *var);
 bool expr_has_op(Expr *expr, Op op);
+int expr_size(Expr *expr); /* counts its nodes */
 bool block_uses(Block block, const Var *var);
 bool block_reads(Block block, const Var *var);
 bool block_writes(Block block, const Var *var);
 bool block_declares(Block block, const Var *var);
 bool block_has(Block block, StmtKind kind);
+bool block_has_loops(Block block); /* of either kind */
 /* Whether the body of a loop has a STMT_BREAK or STMT_CONTINUE, as `kind` says, that belongs to that loop. */
 bool block_jumps(Block body, StmtKind kind);
 /* Whether running `block` could change the value of `expr`, or declares something that it uses. */

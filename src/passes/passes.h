@@ -19,7 +19,10 @@ bool passes_run(Context *context, Kernel *kernel, const Machine *machine, const 
  * LOOP_PLAIN, LOOP_STATIC or LOOP_DYNAMIC, and vectors may have any width. Arrays still have all their dimensions. */
 bool passes_lower_for_cpu(Context *context, Kernel *kernel, const Machine *machine);
 
-/* Under --strict-fp, makes each forall with a float reduction a `for`. */
+/* Puts the values of simple i64 lets into the subscripts that use them, where schedules can see them. */
+PassFunction pass_inline_indices;
+/* Marks signed reductions as wrapping. Under --strict-fp, makes each forall with a float reduction a `for`, so it runs
+ * after pass_lower_next. */
 PassFunction pass_order_reductions;
 /* Replaces `is_zeroed` by a forall that writes zeros, unless every element is written before it is read. */
 PassFunction pass_expand_zeroing;
@@ -27,9 +30,14 @@ PassFunction pass_expand_zeroing;
 PassFunction pass_lower_next;
 /* Expands LOOP_UNROLLED loops. */
 PassFunction pass_unroll;
+/* The same, but leaves the loops that are to be jammed around vector loops. */
+PassFunction pass_unroll_inner;
 /* Turns local arrays whose subscripts are all constants into variables. */
 PassFunction pass_promote_arrays;
 /* Folds constants, tidies subscripts, and removes dead code. */
 PassFunction pass_simplify;
+PassFunction pass_remove_dead_code;
+/* Gives local arrays their Space on a CPU, and releases work buffers. */
+PassFunction pass_place_arrays;
 /* Sets `alignment` on the vector accesses for which it can be proved. */
 PassFunction pass_prove_alignment;

@@ -1,0 +1,146 @@
+/* The symbolic half of facts.h: an index in a sum is replaced by its loop's bound, innermost first. */
+#include "analysis/facts.h"
+#include "ir/linear.h"
+#include "ir/walk.h"
+
+#include <stdlib.h>
+
+enum { EFFORT = 64 };
+
+/* What a variable stands for, or its bound on the given side; NULL if it is neither an index nor a pure let. */
+static Expr *bound_of_var(Facts *facts, const Var *var, bool greatest) {
+    const Stmt *definition = map_get(&facts->definitions, var);
+    if (!definition || var->kind == VAR_LOCAL) return NULL;
+    if (var->kind == VAR_LET) return definition->value;
+    return greatest == (definition->step > 0) ? stmt_last_index(facts->context, definition) : definition->start;
+}
+
+static bool is_mutable(Expr *expr, void *unused) {
+    (void)unused;
+    return expr->var && var_is_writable(expr->var);
+}
+
+/* `sum` with the atom of one term replaced. */
+static Expr *with_atom(Context *context, Linear sum, const Term *term, Expr *atom) {
+    Expr *total = expr_index(context, sum.constant);
+    EACH (other, sum.terms)
+        total = expr_add(context, total, expr_times(context, other == term ? atom : other->atom, other->coefficient));
+    return total;
+}
+
+/* Whether the definition of `var`, or of what that uses, mentions `other`. */
+typedef struct {
+    Facts *facts;
+    const Var *other;
+    int effort;
+} Lineage;
+
+static bool descends(Expr *expr, void *data) {
+    Lineage *lineage = data;
+    if (expr->op != OP_VAR) return false;
+    if (expr->var == lineage->other) return true;
+    Stmt *definition = map_get(&lineage->facts->definitions, expr->var);
+    return definition && lineage->effort-- > 0 && stmt_visit_own_exprs(definition, descends, lineage);
+}
+
+/* A term to open next: no other term is defined through it, so that what cancels gets the chance to. */
+static const Term *innermost_term(Facts *facts, const Linear *sum) {
+    const Term *best = NULL;
+    EACH (term, sum->terms) {
+        Expr *atom = term->atom;
+        if (atom->op == OP_MIN || atom->op == OP_MAX || atom->op == OP_MOD || atom->op == OP_REM) return term;
+        Expr *bound = atom->op == OP_VAR ? bound_of_var(facts, atom->var, term->coefficient > 0) : NULL;
+        if (!bound || expr_visit(bound, is_mutable, NULL)) continue;
+        if (!best || expr_visit(atom, descends, &(Lineage){facts, best->atom->var, EFFORT})) best = term;
+    }
+    return best;
+}
+
+static int64_t upper_bound(Facts *facts, Expr *expr, int *effort);
+
+static int64_t bound_through(Facts *facts, Linear sum, const Term *term, int *effort) {
+    Context *context = facts->context;
+    Expr *atom = term->atom;
+    bool rises = term->coefficient > 0;
+    if (atom->op == OP_VAR)
+        return upper_bound(facts, with_atom(context, sum, term, bound_of_var(facts, atom->var, rises)), effort);
+    if (atom->op == OP_MOD || atom->op == OP_REM) {
+        if (facts_range(facts, atom->args[1]).low < 0 || (!rises && facts_range(facts, atom).low < 0)) return INT64_MAX;
+        Expr *end = rises ? expr_plus(context, atom->args[1], -1) : expr_index(context, 0);
+        return upper_bound(facts, with_atom(context, sum, term, end), effort);
+    }
+    int64_t a = upper_bound(facts, with_atom(context, sum, term, atom->args[0]), effort);
+    int64_t b = upper_bound(facts, with_atom(context, sum, term, atom->args[1]), effort);
+    return (a < b) == (rises == (atom->op == OP_MIN)) ? a : b;
+}
+
+static int64_t upper_bound(Facts *facts, Expr *expr, int *effort) {
+    Linear sum = linear_of(facts->context, expr);
+    int64_t numeric = facts_range(facts, linear_expr(facts->context, sum)).high;
+    const Term *term = --*effort > 0 ? innermost_term(facts, &sum) : NULL;
+    int64_t symbolic = term ? bound_through(facts, sum, term, effort) : INT64_MAX;
+    return symbolic < numeric ? symbolic : numeric;
+}
+
+int64_t facts_constant_bound(Facts *facts, Expr *expr) {
+    int effort = EFFORT;
+    int64_t bound = upper_bound(facts, expr, &effort);
+    return bound < INT64_C(1) << 40 ? bound : INT64_MAX;
+}
+
+bool facts_at_most(Facts *facts, Expr *a, Expr *b) {
+    return facts_constant_bound(facts, expr_new(facts->context, OP_SUB, TYPE_INDEX, 2, (Expr *[]){a, b})) <= 0;
+}
+
+static bool subscript_in_bounds(Facts *facts, Expr *subscript, const Dimension *dimension) {
+    Context *context = facts->context;
+    Expr *first, *last;
+    if (subscript->type.lanes == 1 || subscript->op == OP_RAMP) {
+        first = expr_slice(context, subscript, 0, 1);
+        last = expr_slice(context, subscript, subscript->type.lanes - 1, 1);
+    } else {
+        first = expr_index(context, facts_range(facts, subscript).low);
+        last = expr_index(context, facts_range(facts, subscript).high);
+    }
+    Expr *top = expr_plus(context, expr_add(context, dimension->lower, dimension->extent), -1);
+    if (!facts_at_most(facts, dimension->lower, first) || !facts_at_most(facts, last, top)) return false;
+    return first == last || (facts_at_most(facts, dimension->lower, last) && facts_at_most(facts, first, top));
+}
+
+bool facts_in_bounds(Facts *facts, const Expr *load) {
+    for (int d = 0; d < load->count; d++)
+        if (expr_may_fault(load->args[d]) || !subscript_in_bounds(facts, load->args[d], &load->var->dimensions[d]))
+            return false;
+    return true;
+}
+
+int64_t facts_most_trips(Facts *facts, const Stmt *loop) {
+    Expr *ends[] = {loop->step > 0 ? loop->end : loop->start, loop->step > 0 ? loop->start : loop->end};
+    int64_t distance = facts_constant_bound(facts, expr_sub(facts->context, ends[0], ends[1]));
+    if (distance == INT64_MAX) return INT64_MAX;
+    return distance <= 0 ? 0 : (distance - 1) / llabs(loop->step) + 1;
+}
+
+static Expr *extreme_of_atom(Facts *facts, Expr *atom, Block block, bool greatest) {
+    if (!block_affects(block, atom)) return atom;
+    if (atom->op == OP_VAR) {
+        Expr *bound = bound_of_var(facts, atom->var, greatest);
+        return bound ? facts_extreme(facts, bound, block, greatest) : NULL;
+    }
+    if (atom->op != OP_MIN && atom->op != OP_MAX) return NULL;
+    Expr *a = facts_extreme(facts, atom->args[0], block, greatest);
+    Expr *b = facts_extreme(facts, atom->args[1], block, greatest);
+    if (!a || !b) return NULL;
+    if (facts_at_most(facts, a, b)) return atom->op == OP_MIN ? a : b;
+    if (facts_at_most(facts, b, a)) return atom->op == OP_MIN ? b : a;
+    return expr_binary(facts->context, atom->op, a, b);
+}
+
+Expr *facts_extreme(Facts *facts, Expr *expr, Block block, bool greatest) {
+    Linear sum = linear_of(facts->context, expr);
+    EACH (term, sum.terms) {
+        term->atom = extreme_of_atom(facts, term->atom, block, greatest == (term->coefficient > 0));
+        if (!term->atom) return NULL;
+    }
+    return linear_tidy(facts->context, linear_expr(facts->context, sum));
+}

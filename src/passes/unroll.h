@@ -1,0 +1,9 @@
+/* What the unroller shares with the vectoriser. */
+#pragma once
+
+#include "analysis/facts.h"
+
+/* Adds to `out` what runs as many whole groups of `size` iterations as `loop` has left, and moves the start of `loop`
+ * past them. `group` is the body for one group, in terms of the index of `loop`, which stands for its first
+ * iteration. */
+void loop_take_groups(Facts *facts, Stmt *loop, int size, Block group, Block *out);
