@@ -26,6 +26,7 @@ include src/front/local.mk
 include src/reference/local.mk
 include src/analysis/local.mk
 include src/schedule/local.mk
+include src/stencil/local.mk
 include src/passes/local.mk
 include src/gpu/local.mk
 include src/emit/local.mk

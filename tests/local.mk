@@ -17,6 +17,7 @@ include tests/schedule/local.mk
 include tests/emit/local.mk
 include tests/fortran/local.mk
 include tests/gpu/local.mk
+include tests/stencil/local.mk
 include tests/runtime/local.mk
 include tests/check/local.mk
 include tests/random/local.mk
