@@ -7,3 +7,6 @@
 typedef int CommandFunction(Context *context, int argc, char **argv);
 
 CommandFunction command_generate;
+
+/* A line for each subcommand, for --help. */
+const char *commands_summary(Arena *arena);

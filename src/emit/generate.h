@@ -75,7 +75,7 @@ Generation *generate_prepare(Context *context, const GenerateOptions *options);
 bool generate_emit(Generation *generation);
 /* Both steps. */
 Generation *generate(Context *context, const GenerateOptions *options);
-/* Reports each -D that nothing has used; call it once all targets have been generated. */
+/* Reports each -D, or --dump-after, that nothing has used; call it once all targets have been generated. */
 bool generate_check_definitions(Context *context);
 
 /* For emitters. The keys that every file has: `banner` (the words by which kgenc knows its own files, to be put in a

@@ -12,3 +12,10 @@ StringList isa_names(Templates *templates);
 TableList isa_choose(Templates *templates, StringList wanted);
 /* Whether this machine can run code for that ISA. */
 bool isa_runs_here(Templates *templates, const char *name);
+/* From the table's section `isa`: a C expression, for the target's architecture, that is true if the processor and
+ * the operating system support it. It needs the statement isa_test_setup to have run. */
+const char *isa_test(const Table *table);
+const char *isa_test_setup(const Table *table);
+const char *isa_name(const Table *table);
+/* Those for the same architecture as `table`, from the least capable up. */
+TableList isa_family(Templates *templates, const Table *table);

@@ -3,6 +3,9 @@
 
 #include "base/list.h"
 
+/* A line that generate_file turns into a directive back to the generated file itself. */
+#define LINE_RESUME "#line resume"
+
 /* Breaks a line at spaces, as shallow in its brackets as will do, so that each piece has at most `width` columns
  * after `indent` spaces, which the pieces include; later pieces are indented further. Quoted text is never broken. */
 StringList layout_wrap(Arena *arena, const char *line, int indent, int width);

@@ -15,11 +15,12 @@
  * or !word.
  *
  * In a form, $a to $d are the operands, $T and $R the operands' and the result's type, $self the helper's name,
- * $lanes, $bits and $bytes sizes of $T. Any other $name or $name(x, y) is that entry for the same types, or for
- * others: $name<unsigned>(x), $name<i32 -> f32>(x). Write ${name} before a letter and $$ for a dollar.
+ * $name the entry's, $t is like f32x8, $lanes, $bits and $bytes are sizes of $T, and $each(x[$lane]) lists the lanes.
+ * Any other $word or $word(x, y) is that entry for the same types, or for
+ * others: $word<unsigned>(x), $word<i32 -> f32>(x). Write ${word} before a letter and $$ for a dollar.
  *
  * Forms need no parentheses around operands: the section `operators` gives the precedence of each `infix` and
- * `prefix` operator, and which are `unclear` and so bracket any different infix operator beside them. */
+ * `prefix` operator (see c/family.yaml). Write an infix operator with a space on each side. */
 #pragma once
 
 #include "emit/names.h"
@@ -46,14 +47,16 @@ typedef struct {
     Helpers *helpers;
     StringList flags;  /* words that hold in selectors: "strict" and "fast" as the float mode says, and the caller's */
     Location location; /* blamed when the table has no spelling */
+    const struct Operators *operators;
     Map cache;
+    int depth;
 } Speller;
 
 Speller *speller_new(Context *context, const Table *table, Names *names, Helpers *helpers);
 
 /* The entry `name` for operands of type `type` and a result of type `result`. A missing one is reported as an error. */
 Spelled spell(Speller *speller, const char *name, Type type, Type result, int count, const Spelled *operands);
-bool spell_exists(const Speller *speller, const char *name, Type type, Type result);
+bool spell_exists(Speller *speller, const char *name, Type type, Type result);
 /* An entry without operands, such as a keyword. */
 const char *spell_word(Speller *speller, const char *name, Type type);
 /* The entry `type`. */

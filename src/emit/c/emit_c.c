@@ -1,0 +1,211 @@
+#include "emit/c/emit_c.h"
+
+#include "emit/c/function.h"
+#include "emit/entry_checks.h"
+#include "emit/isa.h"
+#include "emit/layout.h"
+#include "ir/dump.h"
+#include "passes/split_vectors.h"
+
+#include <ctype.h>
+#include <string.h>
+
+typedef struct {
+    Generation *generation;
+    Context *context;
+    Names *names;
+    Helpers helpers;
+    LIST(Printer *) printers; /* one for each ISA */
+    Printer *plain;           /* for the entry points, which run on any processor */
+    Fields *fields;
+} File;
+
+static Printer *new_printer(File *file, const Table *table) {
+    const GenerateOptions *options = &file->generation->options;
+    Speller *speller = speller_new(file->context, table, file->names, &file->helpers);
+    PUSH(file->context->arena, speller->flags, options->math ? options->math : "libmvec");
+    Printer *printer = printer_new(speller);
+    printer->has_line_directives = options->has_line_directives;
+    if (options->line_length) printer->line_length = options->line_length;
+    return printer;
+}
+
+static const char *wrapped(const File *file, int indent, const char *text) {
+    Arena *arena = file->context->arena;
+    return layout_join(arena, layout_wrap(arena, text, 0, file->plain->line_length - indent - 2), "\n");
+}
+
+/* The checks that all variants begin with are the entry point's. The rest depend on `lanes`. */
+static int count_common_checks(Context *context, const Entry *entry) {
+    const Kernel *first = entry->variants.items[0].kernel;
+    for (int k = 0; k < first->checks.count; k++) {
+        EACH (variant, entry->variants) {
+            const Kernel *other = variant->kernel;
+            if (k >= other->checks.count) return k;
+            const char *text = dump_expr(context, first->checks.items[k].condition);
+            if (strcmp(dump_expr(context, other->checks.items[k].condition), text) != 0) return k;
+        }
+    }
+    return first->checks.count;
+}
+
+static void add_check(File *file, Fields *fields, const Entry *entry, const char *failure, const char *reason) {
+    Fields *check = fields_item(fields, "checks");
+    fields_text(check, "is_broken", wrapped(file, 16, failure));
+    fields_text(check, "failure", wrapped(file, 8, function_failure(file->plain, entry->name, reason)));
+}
+
+static Spelled byte_count(Printer *printer, const Var *array) {
+    Spelled count = print_expr(printer, var_element_count(printer->context, array));
+    return spell(printer->speller, "byte_count", array->type, array->type, 1, &count);
+}
+
+static void add_checks(File *file, Fields *fields, const Entry *entry, int common_count) {
+    Context *context = file->context;
+    Printer *printer = file->plain;
+    const Kernel *kernel = entry->variants.items[0].kernel;
+    for (int k = 0; k < common_count; k++)
+        add_check(file, fields, entry, print_opposite(printer, kernel->checks.items[k].condition),
+                  kernel->checks.items[k].reason);
+    EACH (item, kernel->parameters) {
+        const Var *array = *item;
+        if (!array->alignment) continue;
+        Spelled operands[] = {print_name(printer, array), print_expr(printer, expr_index(context, array->alignment))};
+        add_check(file, fields, entry, spell(printer->speller, "is_misaligned", TYPE_VOID, TYPE_VOID, 2, operands).text,
+                  entry_alignment_reason(context, array));
+    }
+    ArrayPairList pairs = entry_disjoint_pairs(context, kernel);
+    EACH (pair, pairs) {
+        Spelled operands[] = {print_name(printer, pair->first), byte_count(printer, pair->first),
+                              print_name(printer, pair->second), byte_count(printer, pair->second)};
+        add_check(file, fields, entry, spell(printer->speller, "overlap", TYPE_VOID, TYPE_VOID, 4, operands).text,
+                  pair->reason);
+    }
+}
+
+static void add_documentation(Arena *arena, Fields *fields, const Kernel *kernel) {
+    StringList lines = layout_lines(arena, kernel->documentation ? kernel->documentation : "");
+    fields_flag(fields, "documentation", false);
+    EACH (line, lines) {
+        const char *text = layout_comment(arena, *line + (**line == ' '));
+        fields_text(fields_item(fields, "documentation"), "line", *text ? arena_printf(arena, " %s", text) : "");
+    }
+}
+
+static const char *derived_name(File *file, const Entry *entry, const char *ending) {
+    return names_take_global(file->names, arena_printf(file->context->arena, "%s_%s", entry->name, ending));
+}
+
+static void add_entry_point(File *file, Fields *fields, const Entry *entry, const char *callee, int common_count) {
+    Arena *arena = file->context->arena;
+    const Kernel *kernel = entry->variants.items[0].kernel;
+    const char *type = derived_name(file, entry, "variant"), *chooser = derived_name(file, entry, "choose");
+    const char *chosen = derived_name(file, entry, "chosen");
+    const char *const keys[] = {"head", "variant_head", "chooser_head"}, *const names[] = {entry->name, type, chooser};
+    for (int k = 0; k < COUNT_OF(keys); k++) {
+        if (k) names_close_scope(file->names);
+        names_open_scope(file->names);
+        fields_text(fields, keys[k], wrapped(file, k ? 8 : 0, function_head(file->plain, kernel, names[k], false)));
+    }
+    StringList arguments = {0};
+    EACH (parameter, kernel->parameters) PUSH(arena, arguments, names_of(file->names, *parameter));
+    const char *local = names_take(file->names, "variant");
+    if (entry->variants.count > 1) callee = local;
+    fields_text(fields, "call",
+                wrapped(file, 16, arena_printf(arena, "%s(%s)", callee, layout_join(arena, arguments, ", "))));
+    fields_text(fields, "name", entry->name);
+    fields_text(fields, "variant", local);
+    fields_text(fields, "level", names_take(file->names, "isa"));
+    fields_text(fields, "variant_type", type);
+    fields_text(fields, "chooser", chooser);
+    fields_text(fields, "chosen", chosen);
+    fields_flag(fields, "has_result", kernel->result != NULL);
+    fields_flag(fields, "checks", false);
+    if (!file->context->omits_checks) add_checks(file, fields, entry, common_count);
+    if (entry->variants.count > 1 && strcmp(isa_test(LAST(entry->variants).table), "1") != 0)
+        fields_text(fields, "no_variant",
+                    function_failure(file->plain, entry->name, "no variant suits this processor"));
+    else
+        fields_text(fields, "no_variant", NULL);
+    names_close_scope(file->names);
+    add_documentation(arena, fields, kernel);
+}
+
+static const char *upper_case(Arena *arena, const char *text) {
+    char *copy = arena_strndup(arena, text, strlen(text));
+    for (char *at = copy; *at; at++) *at = (char)toupper((unsigned char)*at);
+    return copy;
+}
+
+static void describe_isa(Arena *arena, Fields *fields, const Table *table) {
+    fields_text(fields, "isa", isa_name(table));
+    fields_text(fields, "ISA", upper_case(arena, isa_name(table)));
+    fields_text(fields, "test", strcmp(isa_test(table), "1") ? isa_test(table) : NULL);
+    fields_text(fields, "attribute", table_text(table, "isa", "attribute"));
+}
+
+static void add_entry(File *file, const Entry *entry) {
+    Context *context = file->context;
+    Fields *fields = fields_item(file->fields, "entries");
+    int common_count = count_common_checks(context, entry);
+    const char *name = NULL;
+    for (int k = 0; k < entry->variants.count; k++) {
+        const Variant *variant = &entry->variants.items[k];
+        const Kernel *kernel = variant->kernel;
+        VarList tables = kernel_tables(context, kernel);
+        EACH (table, tables)
+            if (!names_of(file->names, *table)) print_table(file->printers.items[0], *table);
+        name = derived_name(file, entry, isa_name(variant->table));
+        int own_count = context->omits_checks ? 0 : kernel->checks.count - common_count;
+        const EntryCheck *own = own_count ? kernel->checks.items + common_count : NULL;
+        Fields *item = fields_item(fields, "variants");
+        describe_isa(context->arena, item, variant->table);
+        fields_text(item, "function", name);
+        fields_text(item, "text", function_text(file->printers.items[k], kernel, name, entry->name, own, own_count));
+    }
+    fields_text(fields, "tables", printer_take(file->printers.items[0]));
+    add_entry_point(file, fields, entry, name, common_count);
+}
+
+static void describe_isas(File *file, const Entry *entry) {
+    Arena *arena = file->context->arena;
+    const Table *best = entry->variants.items[0].table;
+    EACH (variant, entry->variants) {
+        names_reserve(file->names, variant->table);
+        describe_isa(arena, fields_item(file->fields, "isas"), variant->table);
+        PUSH(arena, file->printers, new_printer(file, variant->table));
+    }
+    fields_flag(file->fields, "dispatches", entry->variants.count > 1);
+    fields_text(file->fields, "prelude", table_text(best, "isa", "prelude"));
+    fields_text(file->fields, "test_setup", isa_test_setup(best));
+    if (entry->variants.count == 1) return;
+    TableList family = isa_family(file->generation->templates, best);
+    EACH (table, family) describe_isa(arena, fields_item(file->fields, "levels"), *table);
+}
+
+static bool lower(Generation *generation) {
+    static const Pass last_passes[] = {{"split_vectors", pass_split_vectors}};
+    Context *context = generation->context;
+    EACH (entry, generation->entries)
+        EACH (variant, entry->variants)
+            if (!passes_lower_for_cpu(context, variant->kernel, variant->machine) ||
+                !passes_run(context, variant->kernel, variant->machine, last_passes, COUNT_OF(last_passes)))
+                return false;
+    return true;
+}
+
+void emit_c(Generation *generation) {
+    Context *context = generation->context;
+    File file = {generation, context, names_new(context, generation->table), .fields = generate_fields(generation)};
+    file.plain = new_printer(&file, generation->table);
+    describe_isas(&file, generation->entries.items);
+    bool has_names = true;
+    EACH (entry, generation->entries) has_names &= names_export(file.names, entry->name, entry->kernel->location);
+    if (!has_names || !lower(generation)) return;
+    EACH (entry, generation->entries) add_entry(&file, entry);
+    fields_text(file.fields, "helpers", helpers_text(context->arena, &file.helpers));
+    fields_flag(file.fields, "is_strict", context->float_mode == FLOAT_STRICT);
+    fields_flag(file.fields, "is_fast", context->float_mode == FLOAT_FAST);
+    generate_file(generation, ".c", "c/source.c", file.fields);
+    if (!generation->options.is_standalone) generate_file(generation, ".h", "c/header.h", file.fields);
+}

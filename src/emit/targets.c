@@ -1,0 +1,28 @@
+/* The back ends. */
+#include "emit/c/emit_c.h"
+#include "emit/generate.h"
+
+#include <string.h>
+
+static const Target targets[] = {
+    {"c", NULL, ".c", "isa/scalar.yaml", emit_c},
+
+    {0},
+};
+
+const Target *target_list(void) {
+    return targets;
+}
+
+const Target *target_named(const char *name) {
+    for (const Target *target = targets; target->name; target++)
+        if (!strcmp(target->name, name) || (target->alias && !strcmp(target->alias, name))) return target;
+    return NULL;
+}
+
+const Target *target_for_path(const char *path) {
+    const char *extension = strrchr(path, '.');
+    for (const Target *target = targets; extension && target->name; target++)
+        if (!strcmp(target->extension, extension)) return target;
+    return NULL;
+}

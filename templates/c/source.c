@@ -1,0 +1,51 @@
+/* {{banner}} */
+
+{{#is_strict}}
+/* Every operation is rounded on its own. gcc ignores the standard's pragma. */
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC optimize("fp-contract=off")
+#else
+#pragma STDC FP_CONTRACT OFF
+#endif
+{{/is_strict}}
+{{^is_strict}}
+/* A multiply and an add may fuse. */
+#if defined(__clang__)
+#pragma clang fp contract(fast)
+#elif defined(__GNUC__) && defined(__STRICT_ANSI__)
+#pragma GCC optimize("fp-contract=fast")
+#endif
+{{/is_strict}}
+#ifdef __GNUC__
+/* These warnings are about absent OpenMP, and about tests that are idle only for some values of a param. */
+#pragma GCC diagnostic ignored "-Wunknown-pragmas"
+#pragma GCC diagnostic ignored "-Wtautological-compare"
+#pragma GCC diagnostic ignored "-Wtype-limits"
+#define KGEN_COLD __attribute__((cold, noinline))
+#else
+#define KGEN_COLD
+#endif
+
+{{^standalone}}
+#include "{{stem}}.h"
+
+{{/standalone}}
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#if __STDC_HOSTED__
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#endif
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+{{#prelude}}
+
+{{prelude}}{{#isas}}{{#attribute}}#define KGEN_{{ISA}} {{attribute}}
+{{/attribute}}{{/isas}}{{/prelude}}{{#helpers}}
+{{helpers}}{{/helpers}}{{#dispatches}}
+{{>c/dispatch.c}}{{/dispatches}}{{#entries}}
+{{>c/entry.c}}{{/entries}}
