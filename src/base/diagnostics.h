@@ -3,8 +3,10 @@
 #pragma once
 
 #include "base/list.h"
+#include "base/map.h"
 #include "base/source.h"
 
+#include <stdbool.h>
 #include <stdio.h>
 
 typedef struct Context Context;
@@ -20,16 +22,24 @@ typedef struct {
 
 typedef struct {
     LIST(Diagnostic) messages;
-    int error_count;
+    int error_count;  /* dropped errors count too, so a step has failed if this has grown */
+    int kept_count[2]; /* errors and warnings that were not dropped */
+    Map seen;
+    bool drops_notes;
 } Diagnostics;
+
+/* Further errors, or warnings, are dropped after a last message that says so. */
+enum { MAX_MESSAGES = 50 };
 
 void report(Context *context, Severity severity, Location location, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
+void report_list(Context *context, Severity severity, Location location, const char *format, va_list arguments)
+    __attribute__((format(printf, 4, 0)));
 #define report_error(context, location, ...) report(context, SEVERITY_ERROR, location, __VA_ARGS__)
 #define report_warning(context, location, ...) report(context, SEVERITY_WARNING, location, __VA_ARGS__)
 #define report_note(context, location, ...) report(context, SEVERITY_NOTE, location, __VA_ARGS__)
 
-/* Prints and forgets the messages so far; the error count stays. */
+/* Prints and forgets the messages so far, in colour on a terminal; the error count stays. */
 void diagnostics_print(Context *context, FILE *stream);
 
 /* For a broken invariant, never for bad input: aborts and asks for a bug report. */

@@ -1,0 +1,54 @@
+/* Makes sure that each `unroll` can be carried out, by counting the statements that it will make. */
+#include "front/checker.h"
+
+#include "ir/walk.h"
+
+typedef struct {
+    Context *context;
+    Map indices; /* the current values of the fully unrolled ones */
+    int64_t count;
+    const Stmt *outermost;
+} Unrolling;
+
+static bool count_block(Unrolling *unrolling, Block block);
+
+static bool count_copies(Unrolling *unrolling, const Stmt *loop) {
+    Context *context = unrolling->context;
+    int64_t copies = loop->factor + 1;
+    Stmt known = *loop;
+    known.start = expr_substitute_all(context, loop->start, &unrolling->indices);
+    known.end = expr_substitute_all(context, loop->end, &unrolling->indices);
+    if (!loop->factor && !expr_is_integer(stmt_trip_count(context, &known), &copies)) {
+        report_error(context, loop->location, "'unroll' needs a constant number of iterations");
+        report_note(context, loop->location, "'unroll(4)' unrolls in part, for any number");
+        return false;
+    }
+    for (int64_t copy = 0; copy < copies; copy++) {
+        Expr *index = loop->factor ? NULL : expr_plus(context, known.start, copy * loop->step);
+        map_put(context->arena, &unrolling->indices, loop->var, index);
+        unrolling->count += !loop->body.count;
+        if (!count_block(unrolling, loop->body)) return false;
+    }
+    return true;
+}
+
+static bool count_block(Unrolling *unrolling, Block block) {
+    if (unrolling->outermost) unrolling->count += block.count;
+    if (unrolling->outermost && unrolling->count > MAX_UNROLLED) {
+        report_error(unrolling->context, unrolling->outermost->location, "too many statements after unrolling: the limit is %d", MAX_UNROLLED);
+        return false;
+    }
+    EACH (item, block) {
+        const Stmt *stmt = *item, *outermost = unrolling->outermost;
+        bool is_unrolled = stmt->mode == LOOP_UNROLLED;
+        if (is_unrolled && !outermost) unrolling->outermost = stmt;
+        if (is_unrolled ? !count_copies(unrolling, stmt) : !count_block(unrolling, stmt->body) || !count_block(unrolling, stmt->otherwise))
+            return false;
+        unrolling->outermost = outermost;
+    }
+    return true;
+}
+
+void unrolling_check(Context *context, const Kernel *kernel) {
+    count_block(&(Unrolling){.context = context}, kernel->body);
+}
