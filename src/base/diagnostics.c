@@ -108,8 +108,8 @@ static bool wants_colour(FILE *stream) {
 
 static void print_message(Arena *arena, FILE *stream, const Palette *palette, const Diagnostic *diagnostic) {
     Location at = diagnostic->location;
-    const char *place = at.source ? arena_printf(arena, "%s:%d:%d", at.source->path, at.line, location_column(at))
-                                  : "kgenc";
+    const char *place =
+        at.source ? arena_printf(arena, "%s:%d:%d", at.source->path, at.line, location_column(at)) : "kgenc";
     fprintf(stream, "%s%s:%s %s%s:%s %s\n", palette->bold, printable_text(arena, place), palette->plain,
             palette->severities[diagnostic->severity], severity_names[diagnostic->severity], palette->plain,
             printable_text(arena, diagnostic->message));

@@ -22,7 +22,7 @@ typedef struct {
 
 typedef struct {
     LIST(Diagnostic) messages;
-    int error_count;  /* dropped errors count too, so a step has failed if this has grown */
+    int error_count;   /* dropped errors count too, so a step has failed if this has grown */
     int kept_count[2]; /* errors and warnings that were not dropped */
     Map seen;
     bool drops_notes;

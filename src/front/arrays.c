@@ -23,19 +23,22 @@ bool array_check_subscripts(Checker *checker, NodeList nodes, Subscripts *subscr
 
 bool array_check_bounds(Checker *checker, const Subscript *subscript, Expr *lower, Expr *extent) {
     int64_t first, count, start, end;
-    if (!expr_is_integer(lower, &first) || !expr_is_integer(extent, &count) || !expr_is_integer(subscript->start, &start))
+    if (!expr_is_integer(lower, &first) || !expr_is_integer(extent, &count) ||
+        !expr_is_integer(subscript->start, &start))
         return true;
     bool has_end = subscript->end && expr_is_integer(subscript->end, &end);
     if (start >= first && (has_end ? end : (Whole)start + !subscript->end) <= (Whole)first + count) return true;
     return checker_error(checker, subscript->location, "%s is out of bounds: the range is %lld..%lld",
-                         subscript->end ? "this slice" : arena_printf(checker->arena, "the index %lld", (long long)start),
+                         subscript->end ? "this slice"
+                                        : arena_printf(checker->arena, "the index %lld", (long long)start),
                          (long long)first, (long long)((Whole)first + count));
 }
 
 static Expr *range_length(Checker *checker, const Subscript *range) {
     Context *context = checker->context;
     int64_t length;
-    if (linear_difference(context, checker_expand_lets(checker, range->end), checker_expand_lets(checker, range->start), &length))
+    if (linear_difference(context, checker_expand_lets(checker, range->end), checker_expand_lets(checker, range->start),
+                          &length))
         return expr_index(context, length);
     return linear_tidy(context, expr_sub(context, range->end, range->start));
 }
@@ -89,10 +92,13 @@ static const Operand *index_view(Checker *checker, const Operand *array, Subscri
     for (int d = 0; d < array->view->rank; d++) {
         Axis axis = array->view->axes[d];
         const Subscript *subscript = d < subscripts.count ? &subscripts.items[d] : NULL;
-        if (subscript && axis.is_derived && !array_check_bounds(checker, subscript, axis.lower, axis.extent)) return NULL;
+        if (subscript && axis.is_derived && !array_check_bounds(checker, subscript, axis.lower, axis.extent))
+            return NULL;
         if (subscript) advance(checker->context, view, &axis, subscript->start);
         if (subscript && !subscript->end) continue;
-        if (subscript) axis = (Axis){axis.dimension, axis.scale, expr_index(checker->context, 0), range_length(checker, subscript), true};
+        if (subscript)
+            axis = (Axis){axis.dimension, axis.scale, expr_index(checker->context, 0), range_length(checker, subscript),
+                          true};
         view->is_slice |= subscript != NULL;
         view->axes[view->rank++] = axis;
     }
@@ -105,7 +111,8 @@ static const Operand *index_struct(Checker *checker, const Operand *array, Subsc
     EACH (subscript, subscripts) part.rank -= !subscript->end;
     part.fields = NEW_ARRAY(checker->arena, const Operand *, array->structure->fields.count);
     for (int i = 0; i < array->structure->fields.count; i++) {
-        part.fields[i] = checker_spend(checker, location) ? array_index(checker, array->fields[i], subscripts, location) : NULL;
+        part.fields[i] =
+            checker_spend(checker, location) ? array_index(checker, array->fields[i], subscripts, location) : NULL;
         if (!part.fields[i]) return NULL;
     }
     return operand_new(checker, part);
@@ -114,12 +121,14 @@ static const Operand *index_struct(Checker *checker, const Operand *array, Subsc
 static const Operand *slice_vector(Checker *checker, const Operand *vector, const Subscript *range, Location location) {
     int64_t first, count;
     if (!expr_is_integer(range->start, &first) || !expr_is_integer(range_length(checker, range), &count))
-        return checker->at.is_trial ? NULL : checker_error(checker, range->location, "the lanes to take must be constant");
+        return checker->at.is_trial ? NULL
+                                    : checker_error(checker, range->location, "the lanes to take must be constant");
     if (!type_check_lanes(checker, count, range->location)) return NULL;
     int picks[MAX_USER_LANES];
     for (int lane = 0; lane < count; lane++) picks[lane] = (int)first + lane;
     Expr *whole = convert_to_expr(checker, vector);
-    if (first % count == 0) return operand_of(checker, expr_slice(checker->context, whole, (int)first, (int)count), location);
+    if (first % count == 0)
+        return operand_of(checker, expr_slice(checker->context, whole, (int)first, (int)count), location);
     whole = checker_share(checker, "lanes", whole);
     return operand_of(checker, expr_shuffle(checker->context, whole, whole, picks, (int)count), location);
 }
@@ -136,12 +145,17 @@ static Expr *lane_of(Context *context, Expr *vector, Expr *lane) {
 
 static const Operand *index_vector(Checker *checker, const Operand *vector, Subscript lane, Location location) {
     Context *context = checker->context;
-    if (vector->kind == OPERAND_PENDING) vector = operand_of(checker, convert_to_expr(checker, vector), vector->location);
+    if (vector->kind == OPERAND_PENDING)
+        vector = operand_of(checker, convert_to_expr(checker, vector), vector->location);
     if (!vector) return NULL;
-    if (lane.start->type.lanes > 1) return checker_error(checker, lane.location, "a lane is picked by one integer; for several, use 'shuffle'");
-    if (lane.end) lane = (Subscript){checker_expand_lets(checker, lane.start), checker_expand_lets(checker, lane.end), lane.location};
+    if (lane.start->type.lanes > 1)
+        return checker_error(checker, lane.location, "a lane is picked by one integer; for several, use 'shuffle'");
+    if (lane.end)
+        lane = (Subscript){checker_expand_lets(checker, lane.start), checker_expand_lets(checker, lane.end),
+                           lane.location};
     if (lane.end && !expr_is_integer(lane.end, NULL)) lane.start = lane.end;
-    if (!array_check_bounds(checker, &lane, expr_index(context, 0), expr_index(context, operand_lanes(vector)))) return NULL;
+    if (!array_check_bounds(checker, &lane, expr_index(context, 0), expr_index(context, operand_lanes(vector))))
+        return NULL;
     if (lane.end) return slice_vector(checker, vector, &lane, location);
     Expr *element = expr_at(context, lane_of(context, vector->expr, lane.start), location);
     return operand_new(checker, (Operand){OPERAND_VALUE, vector->storage, location, vector->owner, .expr = element});
@@ -160,7 +174,8 @@ const Operand *array_index(Checker *checker, const Operand *array, Subscripts su
     if (!array) return NULL;
     int rank = index_count(array);
     if (!rank)
-        return checker_error(checker, array->location, "only an array or a vector takes a subscript, not %s", operand_description(checker, array));
+        return checker_error(checker, array->location, "only an array or a vector takes a subscript, not %s",
+                             operand_description(checker, array));
     if (subscripts.count > rank)
         return checker_error(checker, subscripts.items[rank].location, "%s takes %d subscript%s, not %d",
                              operand_description(checker, array), rank, rank == 1 ? "" : "s", subscripts.count);
@@ -183,9 +198,12 @@ const Operand *array_slice_as_vector(Checker *checker, const Operand *slice) {
     if (slice->view->rank > 1 || slice->view->lanes > 1)
         return checker_error(checker, slice->location, "only a slice of scalars, in one dimension, is a vector");
     if (!expr_is_integer(slice->view->axes[0].extent, &lanes))
-        return checker->at.is_trial ? NULL : checker_error(checker, slice->location, "a slice needs a constant length to be a vector");
+        return checker->at.is_trial
+                   ? NULL
+                   : checker_error(checker, slice->location, "a slice needs a constant length to be a vector");
     if (!type_check_lanes(checker, lanes, slice->location)) return NULL;
-    Subscript all = {expr_ramp(context, expr_index(context, 0), expr_index(context, 1), (int)lanes), NULL, slice->location};
+    Subscript all = {expr_ramp(context, expr_index(context, 0), expr_index(context, 1), (int)lanes), NULL,
+                     slice->location};
     return index_view(checker, slice, (Subscripts){&all, 1, 1}, slice->location);
 }
 
@@ -194,7 +212,8 @@ const Operand *array_rebased(Checker *checker, const Operand *array, const DataT
     Operand rebased = *array;
     if (array->kind == OPERAND_STRUCT) {
         rebased.fields = NEW_ARRAY(checker->arena, const Operand *, array->structure->fields.count);
-        for (int i = 0; i < array->structure->fields.count; i++) rebased.fields[i] = array_rebased(checker, array->fields[i], type);
+        for (int i = 0; i < array->structure->fields.count; i++)
+            rebased.fields[i] = array_rebased(checker, array->fields[i], type);
         return operand_new(checker, rebased);
     }
     View *view = view_copy(checker, array->view);
@@ -218,7 +237,8 @@ const Operand *array_pinned(Checker *checker, const Operand *place) {
     Operand pinned = *place;
     if (place->kind == OPERAND_STRUCT) {
         pinned.fields = NEW_ARRAY(checker->arena, const Operand *, place->structure->fields.count);
-        for (int i = 0; i < place->structure->fields.count; i++) pinned.fields[i] = array_pinned(checker, place->fields[i]);
+        for (int i = 0; i < place->structure->fields.count; i++)
+            pinned.fields[i] = array_pinned(checker, place->fields[i]);
     } else if (place->kind == OPERAND_ARRAY) {
         View *view = view_copy(checker, place->view);
         for (int d = 0; d < view->var->rank; d++) view->origin[d] = pinned_subscript(checker, view->origin[d]);

@@ -22,7 +22,8 @@ static const Operand *declare_with_value(Checker *checker, const Node *node, con
     value = convert_implicitly(checker, value, type);
     if (!value) return NULL;
     if (value->kind == OPERAND_LIST) value->list->name = node->text;
-    return storage_declare(checker, node->text, node->location, node->kind == NODE_LET ? VAR_LET : VAR_LOCAL, type, value);
+    return storage_declare(checker, node->text, node->location, node->kind == NODE_LET ? VAR_LET : VAR_LOCAL, type,
+                           value);
 }
 
 void check_declaration(Checker *checker, const Node *node) {
@@ -47,7 +48,8 @@ static Stmt *emit_store(Checker *checker, Expr *target, Op update, Expr *value, 
     if (target->op == OP_EXTRACT) {
         /* To update one lane is to update the others by nothing, which keeps a reduction one. */
         Expr *vector = expr_at(context, target->args[0], target->location);
-        Expr *others = update ? expr_constant(context, vector->type, value_identity(update, vector->type.scalar)) : vector;
+        Expr *others =
+            update ? expr_constant(context, vector->type, value_identity(update, vector->type.scalar)) : vector;
         if (update == OP_ADD && scalar_is_float(vector->type.scalar)) others = expr_unary(context, OP_NEG, others);
         value = expr_at(context, expr_ternary(context, OP_INSERT, others, target->args[1], value), target->location);
         target = vector;
@@ -67,12 +69,14 @@ static void read_first(Checker *checker, Copies copies) {
     Map written = {0};
     EACH (copy, copies) {
         Expr *target = copy->place->expr;
-        if (expr_visit(copy->value, is_in, &written)) copy->value = checker_let(checker, "value", target->location, copy->value);
+        if (expr_visit(copy->value, is_in, &written))
+            copy->value = checker_let(checker, "value", target->location, copy->value);
         map_put(checker->arena, &written, target->var, target);
     }
     EACH (copy, copies)
         for (int d = 0; d < copy->place->expr->count; d++)
-            if (expr_visit(copy->place->expr->args[d], is_in, &written)) copy->place = array_pinned(checker, copy->place);
+            if (expr_visit(copy->place->expr->args[d], is_in, &written))
+                copy->place = array_pinned(checker, copy->place);
 }
 
 void assignment_emit(Checker *checker, const Operand *place, const Operand *value, bool is_next, Location location) {
@@ -110,7 +114,8 @@ static void order_half_updates(Checker *checker, const Expr *target) {
     const Var *var = target->op == OP_EXTRACT ? target->args[0]->var : target->var;
     for (Loop *loop = checker->at.loop; loop && !checker->at.is_dead; loop = loop->outer)
         EACH (stmt, loop->stmts)
-            if (var->id < (*stmt)->var->id && !differs_by_iteration(checker, target, (*stmt)->var)) (*stmt)->is_forall = false;
+            if (var->id < (*stmt)->var->id && !differs_by_iteration(checker, target, (*stmt)->var))
+                (*stmt)->is_forall = false;
 }
 
 static void emit_update(Checker *checker, const Node *node, const Operand *place, const Operand *value) {
@@ -118,7 +123,8 @@ static void emit_update(Checker *checker, const Node *node, const Operand *place
     const Operand *operands[] = {place, convert_to_value(checker, value)};
     if (operands[1] && node->op != OP_SHL && node->op != OP_SHR && !operand_is_untyped(operands[1]))
         operands[1] = operand_of(checker, convert_to_type(checker, operands[1], type_computed(type)), value->location);
-    const Operand *result = convert_implicitly(checker, operator_apply(checker, node->op, 2, operands, node->location), type);
+    const Operand *result =
+        convert_implicitly(checker, operator_apply(checker, node->op, 2, operands, node->location), type);
     if (!result) return;
     bool is_lane = place->expr->op == OP_EXTRACT;
     if (type->storage && reduces(node->op)) order_half_updates(checker, place->expr);
@@ -136,7 +142,8 @@ static bool emit_extreme(Checker *checker, const Operand *place, const Operand *
     for (int side = 0; side < 2; side++) {
         if (!expr_equal(extreme->args[side], convert_to_expr(checker, place))) continue;
         if (place->storage) order_half_updates(checker, place->expr);
-        if (place->storage || (place->expr->op == OP_EXTRACT && !is_shared(checker, place->expr->args[0]->var))) return false;
+        if (place->storage || (place->expr->op == OP_EXTRACT && !is_shared(checker, place->expr->args[0]->var)))
+            return false;
         emit_store(checker, place->expr, extreme->op, extreme->args[1 - side], location);
         return true;
     }
@@ -152,10 +159,14 @@ static Var *variable_of(const Operand *place) {
 static bool check_next(Checker *checker, const Node *node, const Operand *place) {
     Loop *forall = loop_forall(checker);
     if (node->op) return checker_insist(checker, node->location, "'next' takes only '='");
-    if (!forall) return !checker->at.is_trial && checker_error(checker, node->location, "'next' must stand inside a forall");
-    if (!variable_of(place)->rank) return checker_error(checker, place->location, "'next' assigns elements of arrays, not variables");
+    if (!forall)
+        return !checker->at.is_trial && checker_error(checker, node->location, "'next' must stand inside a forall");
+    if (!variable_of(place)->rank)
+        return checker_error(checker, place->location, "'next' assigns elements of arrays, not variables");
     if (forall->stmts.count && !is_shared(checker, variable_of(place)))
-        return checker_error(checker, place->location, "'next' lands when the forall ends, but '%s' ends with each iteration", variable_of(place)->name);
+        return checker_error(checker, place->location,
+                             "'next' lands when the forall ends, but '%s' ends with each iteration",
+                             variable_of(place)->name);
     forall->has_next |= !checker->at.is_dead;
     return true;
 }
@@ -163,7 +174,9 @@ static bool check_next(Checker *checker, const Node *node, const Operand *place)
 void check_assignment(Checker *checker, const Node *node) {
     const Operand *place = check_operand(checker, node->left), *value = check_argument(checker, node->right);
     if (place && place->kind == OPERAND_ARRAY && place->view->is_slice) place = convert_to_value(checker, place);
-    if (!scope_check_writable(checker, place) || !value || (node->kind == NODE_NEXT && !check_next(checker, node, place))) return;
+    if (!scope_check_writable(checker, place) || !value ||
+        (node->kind == NODE_NEXT && !check_next(checker, node, place)))
+        return;
     if (node->op) {
         if (convert_to_value(checker, place)) emit_update(checker, node, place, value);
         return;

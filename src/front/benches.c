@@ -35,7 +35,8 @@ static Symbol *find_parameter(BenchCheck *check, const Node *input) {
     if (symbol) return symbol;
     Suggestion suggestion = {.wanted = input->text};
     EACH (parameter, check->owner->parameters) suggestion_offer(&suggestion, (*parameter)->node->text);
-    checker_error(check->checker, input->location, "'%s' has no parameter '%s'", check->owner->kernel->name, input->text);
+    checker_error(check->checker, input->location, "'%s' has no parameter '%s'", check->owner->kernel->name,
+                  input->text);
     if (strcmp(input->text, "flops") == 0 || strcmp(input->text, "bytes") == 0 || strcmp(input->text, "tolerance") == 0)
         checker_note(check->checker, input->location, "write '%s' without the '='", input->text);
     else
@@ -53,21 +54,25 @@ static Expr *over_scalars(Checker *checker, Expr *expr, Location location) {
 
 static void check_scalar(BenchCheck *check, const Node *input, Symbol *parameter) {
     Checker *checker = check->checker;
-    if (input->items.count) checker_error(checker, input->location, "'%s' is a scalar, and takes no subscripts", input->text);
-    const Operand *value = convert_implicitly(checker, check_value(checker, input->value), operand_type(checker, parameter->operand));
+    if (input->items.count)
+        checker_error(checker, input->location, "'%s' is a scalar, and takes no subscripts", input->text);
+    const Operand *value =
+        convert_implicitly(checker, check_value(checker, input->value), operand_type(checker, parameter->operand));
     Expr *expr = over_scalars(checker, value ? value->expr : NULL, input->value->location);
     PUSH(checker->arena, check->bench.scalars, {parameter->operand->expr->var, expr});
 }
 
 static bool is_random(const Checker *checker, const Node *value) {
-    if (value->kind != NODE_CALL || value->left->kind != NODE_NAME || strcmp(value->left->text, "random") != 0) return false;
+    if (value->kind != NODE_CALL || value->left->kind != NODE_NAME || strcmp(value->left->text, "random") != 0)
+        return false;
     const Symbol *own = map_get_string(&checker->globals, "random");
     return !own || own->node->kind != NODE_FN;
 }
 
 static Expr *check_random_bound(Checker *checker, const Node *node, Scalar element) {
     const Operand *value = check_value(checker, node);
-    if (!scalar_is_float(element)) return over_scalars(checker, convert_to_index(checker, value, "a bound for integers", false), node->location);
+    if (!scalar_is_float(element))
+        return over_scalars(checker, convert_to_index(checker, value, "a bound for integers", false), node->location);
     value = convert_explicitly(checker, value, type_plain(checker, type_of(element, 1)), node->location);
     return over_scalars(checker, convert_to_type(checker, value, type_of(element, 1)), node->location);
 }
@@ -90,7 +95,8 @@ static void check_random(BenchCheck *check, const Node *call, const Operand *arr
     input.kind = INPUT_RANDOM;
     input.low = check_random_bound(checker, call->items.items[0], element);
     input.high = check_random_bound(checker, call->items.items[1], element);
-    if (input.low && input.high && check_random_range(checker, &input, element, call->location)) PUSH(checker->arena, check->bench.inputs, input);
+    if (input.low && input.high && check_random_range(checker, &input, element, call->location))
+        PUSH(checker->arena, check->bench.inputs, input);
 }
 
 static void add_values(Checker *checker, const Operand *item, Type element, ExprList *values) {
@@ -104,10 +110,12 @@ static void add_values(Checker *checker, const Operand *item, Type element, Expr
 
 static bool check_indices(Checker *checker, const Node *input, const DataType *type) {
     if (input->items.count && input->items.count != type->rank)
-        return checker_error(checker, input->location, "'%s' takes %d subscript%s, not %d", input->text, type->rank, type->rank == 1 ? "" : "s", input->items.count);
+        return checker_error(checker, input->location, "'%s' takes %d subscript%s, not %d", input->text, type->rank,
+                             type->rank == 1 ? "" : "s", input->items.count);
     EACH (index, input->items)
         if ((*index)->kind != NODE_NAME)
-            return checker_error(checker, (*index)->location, "a bench gives all elements at once, so this must be a new name for the index");
+            return checker_error(checker, (*index)->location,
+                                 "a bench gives all elements at once, so this must be a new name for the index");
     return true;
 }
 
@@ -121,7 +129,8 @@ static Block fill_by_loops(Checker *checker, const Node *input, const Operand *a
     int outer_scope = scope_open(checker);
     for (int d = 0; d < type->rank; d++) {
         const Node *index = input->items.count ? input->items.items[d] : NULL;
-        Stmt *loop = stmt_loop(context, index ? index->text : "i", type->lowers[d], expr_add(context, type->lowers[d], type->extents[d]));
+        Stmt *loop = stmt_loop(context, index ? index->text : "i", type->lowers[d],
+                               expr_add(context, type->lowers[d], type->extents[d]));
         loop->location = input->location;
         checker_emit(checker, loop);
         checker->at.block = &loop->body;
@@ -129,7 +138,8 @@ static Block fill_by_loops(Checker *checker, const Node *input, const Operand *a
         if (index) scope_declare(checker, index, operand_of(checker, LAST(subscripts).start, index->location));
     }
     const Operand *place = type->rank ? array_index(checker, array, subscripts, input->location) : array;
-    const Operand *value = convert_implicitly(checker, check_argument(checker, input->value), type_part(checker, type, type->rank));
+    const Operand *value =
+        convert_implicitly(checker, check_argument(checker, input->value), type_part(checker, type, type->rank));
     assignment_emit(checker, place, value, false, input->location);
     scope_close(checker, outer_scope);
     return fill;
@@ -154,7 +164,8 @@ static void check_list(Checker *checker, const Node *node, const Operand *array,
     add_values(checker, list, input->array->type, &input->values);
     int64_t count;
     if (expr_is_integer(var_element_count(checker->context, input->array), &count) && count != input->values.count)
-        checker_error(checker, node->value->location, "'%s' has %lld elements, not %d", node->text, (long long)count, input->values.count);
+        checker_error(checker, node->value->location, "'%s' has %lld elements, not %d", node->text, (long long)count,
+                      input->values.count);
 }
 
 static void check_array(BenchCheck *check, const Node *node, const Operand *array) {
@@ -181,7 +192,8 @@ static void check_array(BenchCheck *check, const Node *node, const Operand *arra
 static Expr *check_count(Checker *checker, const Node *value) {
     checker->at.is_counting = true;
     const Operand *operand = check_value(checker, value);
-    if (operand && operand->kind == OPERAND_NUMBER) operand = untyped_real(checker, operand->number->real, value->location);
+    if (operand && operand->kind == OPERAND_NUMBER)
+        operand = untyped_real(checker, operand->number->real, value->location);
     Expr *count = convert_to_type(checker, operand, type_of(SCALAR_F64, 1));
     checker->at.is_counting = false;
     return over_scalars(checker, count, value->location);
@@ -205,12 +217,14 @@ static void check_setting(Checker *checker, const Node *entry, Bench *bench) {
     } else if (strcmp(entry->text, "tolerance") == 0) {
         check_tolerance(checker, entry->value, bench);
     } else if (strcmp(entry->text, "repeat") == 0) {
-        if (convert_to_constant(checker, check_value(checker, entry->value), "the count of 'repeat'", &bench->repeat) && bench->repeat < 1)
+        if (convert_to_constant(checker, check_value(checker, entry->value), "the count of 'repeat'", &bench->repeat) &&
+            bench->repeat < 1)
             checker_error(checker, entry->value->location, "a bench must repeat at least once");
     } else {
         Suggestion suggestion = {.wanted = entry->text};
         for (int i = 0; i < COUNT_OF(names); i++) suggestion_offer(&suggestion, names[i]);
-        checker_error(checker, entry->location, "unknown setting '%s'; there are repeat, flops, bytes and tolerance", entry->text);
+        checker_error(checker, entry->location, "unknown setting '%s'; there are repeat, flops, bytes and tolerance",
+                      entry->text);
         checker_suggest(checker, entry->location, &suggestion);
     }
 }
@@ -219,9 +233,11 @@ static void check_setting(Checker *checker, const Node *entry, Bench *bench) {
 static void declare_parameters(BenchCheck *check, const Node *node) {
     Checker *checker = check->checker;
     EACH (parameter, check->owner->parameters)
-        if (!map_get_string(&checker->at.frame->names, (*parameter)->node->text)) scope_declare(checker, (*parameter)->node, (*parameter)->operand);
+        if (!map_get_string(&checker->at.frame->names, (*parameter)->node->text))
+            scope_declare(checker, (*parameter)->node, (*parameter)->operand);
     EACH (entry, node->items) {
-        Symbol *symbol = (*entry)->kind == NODE_INPUT ? map_get_string(&checker->at.frame->names, (*entry)->text) : NULL;
+        Symbol *symbol =
+            (*entry)->kind == NODE_INPUT ? map_get_string(&checker->at.frame->names, (*entry)->text) : NULL;
         if (symbol) symbol->state = SYMBOL_UNSEEN;
     }
     EACH (symbol, checker->at.frame->symbols)
@@ -270,7 +286,8 @@ static Expr *parse_constant(Context *context, const Var *parameter, const char *
     const Node *node = parse_expression(context, arena_printf(context->arena, "--set %s", parameter->name), text);
     if (!node) return NULL;
     Checker *checker = checker_new(context, &(Machine){0});
-    const Operand *value = convert_implicitly(checker, check_value(checker, node), type_plain(checker, parameter->type));
+    const Operand *value =
+        convert_implicitly(checker, check_value(checker, node), type_plain(checker, parameter->type));
     return value ? value->expr : NULL;
 }
 
@@ -300,6 +317,7 @@ bool front_bench_is_complete(Context *context, const Kernel *kernel, const Bench
     if (!first) return true;
     Location at = bench->location.source ? bench->location : kernel->location;
     report_error(context, at, "to run '%s', a value is needed for %s", kernel->name, text_string(&names));
-    report_note(context, at, "write 'bench %s { %s}', or pass --set %s=VALUE", kernel->name, text_string(&block), first);
+    report_note(context, at, "write 'bench %s { %s}', or pass --set %s=VALUE", kernel->name, text_string(&block),
+                first);
     return false;
 }

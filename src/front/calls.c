@@ -13,7 +13,8 @@ static bool writes(const Node *parameter) {
 static Symbol *find_callee(const Checker *checker, const char *name) {
     Symbol *symbol = scope_find(checker, name), *global = map_get_string(&checker->globals, name);
     if (symbol && symbol != global && symbol->operand && symbol->operand->kind == OPERAND_TYPE) return symbol;
-    if (global && (global->node->kind == NODE_FN || global->node->kind == NODE_EXTERN || global->node->kind == NODE_STRUCT))
+    if (global &&
+        (global->node->kind == NODE_FN || global->node->kind == NODE_EXTERN || global->node->kind == NODE_STRUCT))
         return global;
     return builtin_exists(name) ? NULL : symbol;
 }
@@ -37,7 +38,8 @@ void call_note_changes(Checker *checker, const Node *expression) {
 }
 
 static void *refuse_argument(Checker *checker, const Node *parameter, const DataType *type, const Operand *argument) {
-    checker_error(checker, argument->location, "expected %s, not %s", type_spelling(checker, type), operand_description(checker, argument));
+    checker_error(checker, argument->location, "expected %s, not %s", type_spelling(checker, type),
+                  operand_description(checker, argument));
     checker_note(checker, parameter->location, "for this parameter");
     return NULL;
 }
@@ -47,13 +49,15 @@ static bool shape_suits(Checker *checker, const DataType *formal, const DataType
     if (formal->rank != actual->rank) return false;
     for (int d = 0; d < formal->rank; d++) {
         int64_t spare;
-        bool is_known = linear_difference(checker->context, checker_expand_lets(checker, actual->extents[d]), formal->extents[d], &spare);
+        bool is_known = linear_difference(checker->context, checker_expand_lets(checker, actual->extents[d]),
+                                          formal->extents[d], &spare);
         if (is_known && (spare < 0 || (spare > 0 && formal->has_fixed_shape))) return false;
     }
     return true;
 }
 
-static const Operand *bind_array(Checker *checker, const Node *parameter, const DataType *type, const Operand *argument) {
+static const Operand *bind_array(Checker *checker, const Node *parameter, const DataType *type,
+                                 const Operand *argument) {
     if (argument->kind == OPERAND_LIST && !type->structure && !type->storage && type->type.scalar != SCALAR_BOOL)
         argument = list_as_array(checker, argument, type->type.scalar);
     else if (argument->kind == OPERAND_LIST)
@@ -101,7 +105,8 @@ static bool bind_parameters(Checker *checker, Frame *callee, const Operand *cons
     return is_sound;
 }
 
-static const Operand *inline_call(Checker *checker, Symbol *function, const Node *call, const Operand *const *arguments) {
+static const Operand *inline_call(Checker *checker, Symbol *function, const Node *call,
+                                  const Operand *const *arguments) {
     Position outside = checker->at;
     Frame frame = {outside.frame, call->location, .function = function->node, .outer_loop = outside.loop};
     SymbolState state = function->state;
@@ -123,11 +128,15 @@ static const Operand *call_function(Checker *checker, Symbol *function, const No
     }
     const Operand **arguments = NEW_ARRAY(checker->arena, const Operand *, parameters.count);
     for (int i = 0; i < parameters.count; i++)
-        arguments[i] = (is_by_value(parameters.items[i]) ? check_argument : check_operand)(checker, call->items.items[i]);
-    if (function->node->kind == NODE_EXTERN) return checker_error(checker, call->location, "'extern fn' is not supported");
+        arguments[i] =
+            (is_by_value(parameters.items[i]) ? check_argument : check_operand)(checker, call->items.items[i]);
+    if (function->node->kind == NODE_EXTERN)
+        return checker_error(checker, call->location, "'extern fn' is not supported");
     if (function->state == SYMBOL_IN_PROGRESS)
-        return checker_insist(checker, call->location, "'%s' calls itself, but functions are inlined and cannot recurse", function->node->text);
-    if (checker->at.call_depth == MAX_CALL_DEPTH) return checker_refuse_limit(checker, call->location, "nested calls", MAX_CALL_DEPTH);
+        return checker_insist(checker, call->location,
+                              "'%s' calls itself, but functions are inlined and cannot recurse", function->node->text);
+    if (checker->at.call_depth == MAX_CALL_DEPTH)
+        return checker_refuse_limit(checker, call->location, "nested calls", MAX_CALL_DEPTH);
     return inline_call(checker, function, call, arguments);
 }
 
@@ -146,11 +155,13 @@ const Operand *check_call(Checker *checker, const Node *call) {
     NodeKind kind = symbol ? symbol->node->kind : NODE_TYPE;
     if (kind == NODE_FN || kind == NODE_EXTERN) return call_function(checker, symbol, call);
     if (kind == NODE_KERNEL)
-        return checker_insist(checker, call->left->location, "a kernel cannot be called; make '%s' a 'fn'", call->left->text);
+        return checker_insist(checker, call->left->location, "a kernel cannot be called; make '%s' a 'fn'",
+                              call->left->text);
     callee = check_operand(checker, call->left);
     if (!callee) return NULL;
     if (callee->kind == OPERAND_TYPE) return builtin_construct(checker, callee->type, call);
-    checker_error(checker, callee->location, "only a function or a type can be called, not %s", operand_description(checker, callee));
+    checker_error(checker, callee->location, "only a function or a type can be called, not %s",
+                  operand_description(checker, callee));
     if (operand_is_array(callee)) checker_note(checker, callee->location, "subscripts go in brackets: 'a[i]'");
     return NULL;
 }

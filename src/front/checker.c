@@ -131,7 +131,8 @@ Expr *checker_pin(Checker *checker, const char *name, Expr *expr) {
 }
 
 static bool is_name_or_near(const Expr *expr) {
-    if (expr->op == OP_BROADCAST || expr->op == OP_RAMP) return is_name_or_near(expr->args[0]) && expr->args[expr->count - 1]->count == 0;
+    if (expr->op == OP_BROADCAST || expr->op == OP_RAMP)
+        return is_name_or_near(expr->args[0]) && expr->args[expr->count - 1]->count == 0;
     bool is_offset = (expr->op == OP_ADD || expr->op == OP_SUB) && expr_is_integer(expr->args[1], NULL);
     if (is_offset || expr->op == OP_CONVERT) expr = expr->args[0];
     return expr->op == OP_VAR || expr->op == OP_CONST;

@@ -69,12 +69,12 @@ struct Checker {
     Symbols global_order;
     Position at;
 
-    Map definitions;  /* what a small `let` of unchanging values stands for */
-    Map check_texts;  /* the conditions that the current kernel checks on entry */
+    Map definitions; /* what a small `let` of unchanging values stands for */
+    Map check_texts; /* the conditions that the current kernel checks on entry */
     Map knob_names;
     int lanes_uses, local_uses; /* they grow, so that a caller can tell what an expression has used */
     int nesting, expansion;
-    bool is_exhausted;       /* a limit has been passed, so nothing more is checked */
+    bool is_exhausted;        /* a limit has been passed, so nothing more is checked */
     bool ignores_definitions; /* in a schedule for another machine */
 };
 

@@ -26,7 +26,8 @@ const Operand *check_logical(Checker *checker, const Node *node) {
     if (!left || !right) return NULL;
     if (left->op == OP_CONST || !side.block.count) {
         block_add_all(context, checker->at.block, side.block);
-        return operand_of(checker, expr_at(context, expr_binary(context, node->op, left, right), node->location), node->location);
+        return operand_of(checker, expr_at(context, expr_binary(context, node->op, left, right), node->location),
+                          node->location);
     }
     Expr *holds = expr_at(context, block_var(context, checker->at.block, "holds", left), node->location);
     block_add(context, &side.block, stmt_assign(context, holds, right));
@@ -42,7 +43,8 @@ static const DataType *choice_type(Checker *checker, const Operand *const operan
 }
 
 /* `c ? a : b` becomes `var chosen; if c { ...; chosen = a; } else { ...; chosen = b; }`. */
-static const Operand *choose_by_statements(Checker *checker, const Operand *const operands[3], Side sides[2], Location location) {
+static const Operand *choose_by_statements(Checker *checker, const Operand *const operands[3], Side sides[2],
+                                           Location location) {
     const DataType *type = choice_type(checker, operands, location);
     const Operand *chosen = type ? storage_declare(checker, "chosen", location, VAR_LOCAL, type, NULL) : NULL;
     if (!chosen) return NULL;
@@ -73,7 +75,8 @@ const Operand *check_choice(Checker *checker, const Node *node) {
     if (condition && condition->op == OP_CONST) {
         int taken = expr_is_number(condition, 0);
         block_add_all(checker->context, checker->at.block, sides[taken].block);
-        if (!is_value(operands[1]) || !is_value(operands[2])) return operand_at(checker, operands[1 + taken], node->location, NULL);
+        if (!is_value(operands[1]) || !is_value(operands[2]))
+            return operand_at(checker, operands[1 + taken], node->location, NULL);
         return operator_apply(checker, OP_CHOOSE, 3, operands, node->location);
     }
     if (!condition || !operands[1] || !operands[2]) return NULL;

@@ -34,7 +34,8 @@ static void *refuse_conversion(Checker *checker, const Operand *operand, const c
     if (scalar == SCALAR_BOOL)
         checker_note(checker, operand->location, "compare it, as in '%s != 0'", text);
     else if (scalar != SCALAR_VOID)
-        checker_note(checker, operand->location, "this conversion must be written: '%s(%s)'", scalar_name(scalar), text);
+        checker_note(checker, operand->location, "this conversion must be written: '%s(%s)'", scalar_name(scalar),
+                     text);
     return NULL;
 }
 
@@ -81,7 +82,8 @@ static const Operand *to_half(Checker *checker, const Operand *value, const Data
 const Operand *convert_implicitly(Checker *checker, const Operand *operand, const DataType *type) {
     if (!operand || !type) return NULL;
     if (type->rank ? !operand_is_array(operand)
-                   : type->structure && (operand->kind != OPERAND_STRUCT || operand->rank || operand->structure != type->structure))
+                   : type->structure &&
+                         (operand->kind != OPERAND_STRUCT || operand->rank || operand->structure != type->structure))
         return refuse_conversion(checker, operand, type_spelling(checker, type), SCALAR_VOID);
     if (type->rank) return list_convert(checker, operand, type);
     if (type->structure) return operand;
@@ -94,7 +96,8 @@ const Operand *convert_implicitly(Checker *checker, const Operand *operand, cons
 static Expr *untyped_toward(Checker *checker, const Operand *operand, Scalar goal) {
     if (operand->kind == OPERAND_PENDING) {
         bool is_direct = scalar_is_float(goal) ? !operand->pending->is_integer_only : operand->pending->op == OP_RAMP;
-        return is_direct && goal != SCALAR_BOOL ? untyped_as(checker, operand, goal) : convert_to_expr(checker, operand);
+        return is_direct && goal != SCALAR_BOOL ? untyped_as(checker, operand, goal)
+                                                : convert_to_expr(checker, operand);
     }
     const Number *number = operand->number;
     if (scalar_is_float(goal) && (!number->quotient || number->quotient->number->divides_literals))
@@ -115,7 +118,8 @@ const Operand *convert_explicitly(Checker *checker, const Operand *operand, cons
     operand = convert_to_value(checker, operand);
     if (!operand || (type->type.lanes > 1 && !check_lanes(checker, operand, type_computed(type)))) return NULL;
     Scalar goal = type->storage ? SCALAR_F64 : type->type.scalar;
-    Expr *expr = operand_is_untyped(operand) ? untyped_toward(checker, operand, goal) : convert_to_expr(checker, operand);
+    Expr *expr =
+        operand_is_untyped(operand) ? untyped_toward(checker, operand, goal) : convert_to_expr(checker, operand);
     if (!expr) return NULL;
     if (type->storage && (expr->type.scalar == SCALAR_F32 || scalar_bytes(expr->type.scalar) <= 2)) goal = SCALAR_F32;
     expr = convert_checked(checker, expr, goal, location);
@@ -127,7 +131,8 @@ Expr *convert_to_index(Checker *checker, const Operand *operand, const char *rol
     operand = convert_to_value(checker, operand);
     if (!operand) return NULL;
     Type type = type_computed(operand_type(checker, operand));
-    bool is_whole_real = operand->kind == OPERAND_NUMBER && !allows_vector && operand->number->real == trunc(operand->number->real);
+    bool is_whole_real =
+        operand->kind == OPERAND_NUMBER && !allows_vector && operand->number->real == trunc(operand->number->real);
     if ((!scalar_is_integer(type.scalar) && !is_whole_real) || (type.lanes > 1 && !allows_vector))
         return checker_error(checker, operand->location, "%s must be an integer, not %s", role,
                              operand_description(checker, operand));

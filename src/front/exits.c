@@ -34,7 +34,8 @@ static bool always_exits(Block block) {
 }
 
 static Expr *flag(Removal *removal) {
-    if (!removal->flag) removal->flag = expr_var(removal->context, var_new(removal->context, VAR_LOCAL, removal->flag_name, TYPE_BOOL));
+    if (!removal->flag)
+        removal->flag = expr_var(removal->context, var_new(removal->context, VAR_LOCAL, removal->flag_name, TYPE_BOOL));
     return removal->flag;
 }
 
@@ -60,7 +61,9 @@ static Block break_out(Removal *removal, Block block, bool is_followed) {
         }
         block_add(context, &out, stmt);
         if (is_inner_loop)
-            block_add(context, &out, stmt_if(context, flag(removal), block_of(context, stmt_new(context, STMT_BREAK, stmt->location))));
+            block_add(
+                context, &out,
+                stmt_if(context, flag(removal), block_of(context, stmt_new(context, STMT_BREAK, stmt->location))));
     }
     return out;
 }
@@ -68,7 +71,9 @@ static Block break_out(Removal *removal, Block block, bool is_followed) {
 static Block restructure(Removal *removal, Block block, bool is_followed);
 
 static void restructure_branch(Removal *removal, Stmt *branch, Block *rest, bool is_followed) {
-    Block *goes_on = always_exits(branch->body) ? &branch->otherwise : always_exits(branch->otherwise) ? &branch->body : NULL;
+    Block *goes_on = always_exits(branch->body)        ? &branch->otherwise
+                     : always_exits(branch->otherwise) ? &branch->body
+                                                       : NULL;
     if (goes_on) {
         block_add_all(removal->context, goes_on, *rest);
         rest->count = 0;
@@ -99,7 +104,9 @@ static Block restructure(Removal *removal, Block block, bool is_followed) {
         stmt->body = break_out(removal, stmt->body, is_followed || rest.count);
     if (stmt->body.count) block_add(context, &out, stmt);
     if (rest.count)
-        block_add(context, &out, stmt_if(context, expr_unary(context, OP_NOT, flag(removal)), restructure(removal, rest, is_followed)));
+        block_add(
+            context, &out,
+            stmt_if(context, expr_unary(context, OP_NOT, flag(removal)), restructure(removal, rest, is_followed)));
     return out;
 }
 

@@ -18,7 +18,8 @@ static const Operand *check_name(Checker *checker, const Node *name) {
     if (!symbol) return check_predefined(checker, name);
     NodeKind kind = symbol->node->kind;
     if (kind == NODE_FN || kind == NODE_EXTERN || kind == NODE_KERNEL)
-        return checker_insist(checker, name->location, "'%s' is a %s, not a value", name->text, kind == NODE_KERNEL ? "kernel" : "function");
+        return checker_insist(checker, name->location, "'%s' is a %s, not a value", name->text,
+                              kind == NODE_KERNEL ? "kernel" : "function");
     symbol->is_used = true;
     if (symbol->is_global && symbol->state == SYMBOL_IN_PROGRESS)
         return checker_insist(checker, name->location, "'%s' is defined in terms of itself", name->text);
@@ -39,7 +40,8 @@ static const Operand *check_operator(Checker *checker, const Node *node) {
 
 static const Operand *check_index(Checker *checker, const Node *node) {
     const Operand *base = check_operand(checker, node->left);
-    if (base && base->kind == OPERAND_TYPE) return operand_of_type(checker, type_array(checker, base->type, node), node->location);
+    if (base && base->kind == OPERAND_TYPE)
+        return operand_of_type(checker, type_array(checker, base->type, node), node->location);
     Subscripts subscripts;
     if (!array_check_subscripts(checker, node->items, &subscripts)) return NULL;
     return array_index(checker, base, subscripts, node->location);
@@ -50,7 +52,8 @@ static const Operand *check_member(Checker *checker, const Node *node) {
     const Node *name = node->right;
     if (!base) return NULL;
     if (base->kind != OPERAND_STRUCT)
-        return checker_error(checker, name->location, "only a struct has fields, not %s", operand_description(checker, base));
+        return checker_error(checker, name->location, "only a struct has fields, not %s",
+                             operand_description(checker, base));
     Suggestion suggestion = {.wanted = name->text};
     for (int i = 0; i < base->structure->fields.count; i++)
         if (strcmp(base->structure->fields.items[i].name, name->text) == 0)
@@ -119,7 +122,8 @@ const Operand *check_value(Checker *checker, const Node *node) {
 Expr *check_condition(Checker *checker, const Node *node) {
     const Operand *value = check_value(checker, node);
     if (value && operand_lanes(value) > 1) {
-        checker_error(checker, node->location, "a condition must be one bool, not %s", operand_description(checker, value));
+        checker_error(checker, node->location, "a condition must be one bool, not %s",
+                      operand_description(checker, value));
         checker_note(checker, node->location, "masks take '&', '|', 'select', 'any' and 'all'");
         return NULL;
     }

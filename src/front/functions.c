@@ -5,9 +5,11 @@ const DataType *function_parameter_type(Checker *checker, const Node *parameter)
     const DataType *type = type_check(checker, parameter->type);
     if (!type) return NULL;
     if (type->rank && parameter->mode == VAR_VALUE)
-        return checker_insist(checker, parameter->location, "the array '%s' must be marked 'in', 'out' or 'inout'", parameter->text);
+        return checker_insist(checker, parameter->location, "the array '%s' must be marked 'in', 'out' or 'inout'",
+                              parameter->text);
     if (type->is_texture && parameter->mode != VAR_IN)
-        return checker_insist(checker, parameter->location, "a texture is read-only, so '%s' must be marked 'in'", parameter->text);
+        return checker_insist(checker, parameter->location, "a texture is read-only, so '%s' must be marked 'in'",
+                              parameter->text);
     return type;
 }
 
@@ -30,7 +32,8 @@ static const Operand *check_returned(Checker *checker, const Node *node) {
         checker_insist(checker, node->value->location, "'%s' has no result to return", frame->function->text);
         checker_note(checker, frame->function->location, "declare one with '-> type' after the parameters");
     }
-    if (!node->value && frame->function->type) checker_insist(checker, node->location, "'%s' must return a value", frame->function->text);
+    if (!node->value && frame->function->type)
+        checker_insist(checker, node->location, "'%s' must return a value", frame->function->text);
     return convert_implicitly(checker, value, frame->result_type);
 }
 
@@ -65,7 +68,8 @@ void function_return(Checker *checker, const Node *node) {
         frame->result = value;
         return;
     }
-    if (++frame->return_count > MAX_RETURNS) checker_refuse_limit(checker, node->location, "returns in one function", MAX_RETURNS);
+    if (++frame->return_count > MAX_RETURNS)
+        checker_refuse_limit(checker, node->location, "returns in one function", MAX_RETURNS);
     if (value) assignment_emit(checker, result_variable(checker), value, false, node->location);
     checker_emit(checker, exit_new(checker->context, node->location));
 }
@@ -85,7 +89,8 @@ static Expr *as_choice(Context *context, const Stmt *stmt, const Var *result, in
 /* `if c { return a; } return b;` needs no variable: it is `c ? a : b`. */
 static void simplify_result(Checker *checker, Frame *frame, Block *body) {
     enum { LONGEST_CHAIN = 4 };
-    if (!frame->result || frame->result->kind != OPERAND_VALUE || !body->count || frame->return_count > LONGEST_CHAIN) return;
+    if (!frame->result || frame->result->kind != OPERAND_VALUE || !body->count || frame->return_count > LONGEST_CHAIN)
+        return;
     int count = 0;
     Operand result = *frame->result;
     result.expr = as_choice(checker->context, LAST(*body), result.expr->var, &count);
@@ -103,7 +108,8 @@ const Operand *function_body(Checker *checker) {
     checker->at.is_finished = false;
     Block body = check_block(checker, function->body);
     if (function->type && !checker->at.is_finished && checker_error_count(checker) == errors)
-        checker_error(checker, function->body->location, "'%s' can reach its end without returning a value", function->text);
+        checker_error(checker, function->body->location, "'%s' can reach its end without returning a value",
+                      function->text);
     if (frame->return_count && !checker->is_exhausted) {
         body = exits_remove(checker->context, body, "has_returned");
         simplify_result(checker, frame, &body);

@@ -29,7 +29,8 @@ static const char *value_spelling(Checker *checker, const Operand *value) {
     if (value->kind != OPERAND_NUMBER) return checker_quote(checker, value->location);
     bool is_small = !value->number->is_float && value->number->whole == (int64_t)value->number->whole;
     if (is_small) return arena_printf(checker->arena, "%lld", (long long)value->number->whole);
-    return dump_expr(checker->context, expr_constant(checker->context, type_of(SCALAR_F64, 1), (Value){.f = value->number->real}));
+    return dump_expr(checker->context,
+                     expr_constant(checker->context, type_of(SCALAR_F64, 1), (Value){.f = value->number->real}));
 }
 
 static bool are_equal(Checker *checker, const Operand *a, const Operand *b) {
@@ -41,13 +42,15 @@ static bool are_equal(Checker *checker, const Operand *a, const Operand *b) {
 static bool check_range_choices(Checker *checker, const Node *node, const DataType *type, Operands *choices) {
     const Node *range = node->kind == NODE_STEPPED ? node->left : node;
     int64_t first, end, step = 1;
-    if (range->kind != NODE_RANGE) return checker_error(checker, node->location, "the choices of a 'param' are a list or a range");
+    if (range->kind != NODE_RANGE)
+        return checker_error(checker, node->location, "the choices of a 'param' are a list or a range");
     if (!convert_to_constant(checker, check_value(checker, range->left), "a bound", &first) ||
         !convert_to_constant(checker, check_value(checker, range->right), "a bound", &end) ||
         (node != range && !convert_to_constant(checker, check_value(checker, node->right), "a step", &step)))
         return false;
     if (step == 0) return checker_error(checker, node->right->location, "a step cannot be 0");
-    for (Whole value = first; (step > 0 ? value < end : value > end) || (range->op == OP_LE && value == end); value += step) {
+    for (Whole value = first; (step > 0 ? value < end : value > end) || (range->op == OP_LE && value == end);
+         value += step) {
         const Operand *choice = untyped_whole(checker, value, node->location);
         PUSH(checker->arena, *choices, type ? convert_implicitly(checker, choice, type) : choice);
         if (!LAST(*choices)) return false;
@@ -62,7 +65,8 @@ static bool check_choices(Checker *checker, const Node *node, const DataType *ty
         PUSH(checker->arena, *choices, check_constant(checker, node->items.items[i], type));
         if (!LAST(*choices)) return false;
     }
-    if (choices->count > MAX_CHOICES) return checker_refuse_limit(checker, node->location, "choices for one 'param'", MAX_CHOICES);
+    if (choices->count > MAX_CHOICES)
+        return checker_refuse_limit(checker, node->location, "choices for one 'param'", MAX_CHOICES);
     return choices->count || checker_error(checker, node->location, "a 'param' needs at least one choice");
 }
 
@@ -75,10 +79,13 @@ static const Operand *like_default(Checker *checker, const Node *param, const Op
     if (!is_type(usual) && usual->kind != OPERAND_NUMBER)
         return operand_constant(checker, convert_implicitly(checker, value, operand_type(checker, usual)));
     if (is_number && untyped_is_float(usual))
-        return operator_apply(checker, OP_MUL, 2, (const Operand *[]){value, untyped_real(checker, 1, value->location)}, value->location);
+        return operator_apply(checker, OP_MUL, 2, (const Operand *[]){value, untyped_real(checker, 1, value->location)},
+                              value->location);
     if (is_number && !is_type(usual)) {
         Expr *whole = untyped_is_float(value) ? untyped_as(checker, value, SCALAR_I64) : NULL;
-        return !untyped_is_float(value) ? value : whole ? untyped_whole(checker, whole->value.i, value->location) : NULL;
+        return !untyped_is_float(value) ? value
+               : whole                  ? untyped_whole(checker, whole->value.i, value->location)
+                                        : NULL;
     }
     checker_error(checker, value->location, "'%s' must be %s, not %s", param->text,
                   is_type(usual) ? "a type" : operand_description(checker, usual), operand_description(checker, value));
@@ -98,13 +105,15 @@ static bool check_is_choice(Checker *checker, const Node *param, const Operand *
     EACH (choice, choices)
         if (are_equal(checker, *choice, value)) return true;
     if (!choices.count) return true;
-    checker_error(checker, value->location, "%s is not among the choices for '%s'", value_spelling(checker, value), param->text);
+    checker_error(checker, value->location, "%s is not among the choices for '%s'", value_spelling(checker, value),
+                  param->text);
     checker_note(checker, param->choices->location, "they are listed here");
     return false;
 }
 
 static bool knob_value(const Operand *value, int64_t *number) {
-    if (value->kind == OPERAND_VALUE) return !value->storage && value->expr->op == OP_CONST && expr_is_integer(value->expr, number);
+    if (value->kind == OPERAND_VALUE)
+        return !value->storage && value->expr->op == OP_CONST && expr_is_integer(value->expr, number);
     if (value->kind != OPERAND_NUMBER || value->number->is_float) return false;
     *number = (int64_t)value->number->whole;
     return *number == value->number->whole;
@@ -112,7 +121,9 @@ static bool knob_value(const Operand *value, int64_t *number) {
 
 static void add_knob(Checker *checker, const Node *param, const Operand *value, Operands choices) {
     Knob knob = {.name = param->text};
-    if (checker->ignores_definitions || map_get_string(&checker->knob_names, knob.name) || !knob_value(value, &knob.value)) return;
+    if (checker->ignores_definitions || map_get_string(&checker->knob_names, knob.name) ||
+        !knob_value(value, &knob.value))
+        return;
     EACH (choice, choices) {
         int64_t number;
         if (!knob_value(*choice, &number)) return;
@@ -125,11 +136,13 @@ static void add_knob(Checker *checker, const Node *param, const Operand *value, 
 static const Operand *param_value(Checker *checker, const Node *param, const DataType *type) {
     Operands choices = {0};
     if (param->choices && !check_choices(checker, param->choices, type, &choices)) return NULL;
-    if (!param->value && !choices.count) return checker_error(checker, param->location, "'%s' needs a default value", param->text);
+    if (!param->value && !choices.count)
+        return checker_error(checker, param->location, "'%s' needs a default value", param->text);
     const Operand *usual = param->value ? check_constant(checker, param->value, type) : choices.items[0];
     if (!usual || !check_is_choice(checker, param, usual, choices)) return NULL;
     EACH (choice, choices)
-        if (untyped_is_float(*choice) && usual->kind == OPERAND_NUMBER) usual = untyped_real(checker, usual->number->real, usual->location);
+        if (untyped_is_float(*choice) && usual->kind == OPERAND_NUMBER)
+            usual = untyped_real(checker, usual->number->real, usual->location);
     const Operand *value = defined_value(checker, param, usual);
     if (!value || !check_is_choice(checker, param, value, choices)) return NULL;
     if (choices.count) add_knob(checker, param, value, choices);
@@ -139,8 +152,10 @@ static const Operand *param_value(Checker *checker, const Node *param, const Dat
 const Operand *setting_value(Checker *checker, const Node *setting) {
     const DataType *type = setting->type ? type_check(checker, setting->type) : NULL;
     if (setting->type && !type) return NULL;
-    if (type && type->leading) return checker_error(checker, setting->type->location, "'stride' is only for parameters");
-    const Operand *value = setting->kind == NODE_PARAM ? param_value(checker, setting, type) : check_constant(checker, setting->value, type);
+    if (type && type->leading)
+        return checker_error(checker, setting->type->location, "'stride' is only for parameters");
+    const Operand *value = setting->kind == NODE_PARAM ? param_value(checker, setting, type)
+                                                       : check_constant(checker, setting->value, type);
     if (value && value->kind == OPERAND_LIST && !value->owner) value->list->name = setting->text;
     return value;
 }
@@ -176,8 +191,9 @@ void global_resolve(Checker *checker, Symbol *symbol) {
     checker->ignores_definitions = false;
     symbol->state = SYMBOL_IN_PROGRESS;
     const Node *node = symbol->node;
-    symbol->operand = node->kind == NODE_STRUCT ? operand_of_type(checker, type_structure(checker, node), node->location)
-                                                : setting_value(checker, node);
+    symbol->operand = node->kind == NODE_STRUCT
+                          ? operand_of_type(checker, type_structure(checker, node), node->location)
+                          : setting_value(checker, node);
     symbol->state = SYMBOL_DONE;
     symbol->depends_on_lanes = checker->lanes_uses != outside.lanes_uses;
     checker->at = outside.at;

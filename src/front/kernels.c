@@ -6,26 +6,31 @@
 
 void kernel_check_signature(Checker *checker, const Node *type, int lanes_uses) {
     if (checker->lanes_uses == lanes_uses || checker->at.is_trial) return;
-    checker_error(checker, type->location, "a kernel's signature cannot depend on 'lanes', which differs between targets");
+    checker_error(checker, type->location,
+                  "a kernel's signature cannot depend on 'lanes', which differs between targets");
 }
 
 static const Operand *value_parameter(Checker *checker, const Node *parameter, const DataType *type, VarList *vars) {
     if (type->structure || type->type.lanes > 1) {
-        if (checker->at.is_trial) return storage_declare(checker, parameter->text, parameter->location, VAR_LOCAL, type, NULL);
+        if (checker->at.is_trial)
+            return storage_declare(checker, parameter->text, parameter->location, VAR_LOCAL, type, NULL);
         return checker_error(checker, parameter->location, "a kernel takes a %s by reference: mark '%s' 'in'",
                              type->structure ? "struct" : "vector", parameter->text);
     }
     Var *var = var_new(checker->context, VAR_VALUE, parameter->text, type->type);
     var->location = parameter->location;
     PUSH(checker->arena, *vars, var);
-    return operand_new(checker, (Operand){OPERAND_VALUE, type->storage, parameter->location, .expr = expr_var(checker->context, var)});
+    return operand_new(
+        checker, (Operand){OPERAND_VALUE, type->storage, parameter->location, .expr = expr_var(checker->context, var)});
 }
 
 static bool check_shape_is_known(Checker *checker, const Node *parameter, const DataType *type) {
     bool is_known = expr_is_known_on_entry(type->leading);
-    for (int d = 0; d < type->rank; d++) is_known &= expr_is_known_on_entry(type->lowers[d]) && expr_is_known_on_entry(type->extents[d]);
+    for (int d = 0; d < type->rank; d++)
+        is_known &= expr_is_known_on_entry(type->lowers[d]) && expr_is_known_on_entry(type->extents[d]);
     if (is_known || checker->at.is_trial) return true;
-    return checker_error(checker, parameter->type->location, "the shape of a parameter may use only constants and by-value parameters");
+    return checker_error(checker, parameter->type->location,
+                         "the shape of a parameter may use only constants and by-value parameters");
 }
 
 static const Operand *check_parameter(Checker *checker, const Node *parameter, VarList *vars) {
@@ -39,18 +44,21 @@ static const Operand *check_parameter(Checker *checker, const Node *parameter, V
 
 static void check_extent(Checker *checker, const Var *array, Expr *extent) {
     Context *context = checker->context;
-    bool is_unsigned = extent->op == OP_CONVERT && scalar_is_unsigned(extent->args[0]->type.scalar) && scalar_bytes(extent->args[0]->type.scalar) < 8;
+    bool is_unsigned = extent->op == OP_CONVERT && scalar_is_unsigned(extent->args[0]->type.scalar) &&
+                       scalar_bytes(extent->args[0]->type.scalar) < 8;
     if (is_unsigned) return;
     const char *text = extent->location.source ? checker_quote(checker, extent->location) : dump_expr(context, extent);
     const char *reason = arena_printf(checker->arena, "the extent %s of %s is negative", text, array->name);
-    checker_add_entry_check(checker, expr_binary(context, OP_GE, extent, expr_index(context, 0)), reason, array->location);
+    checker_add_entry_check(checker, expr_binary(context, OP_GE, extent, expr_index(context, 0)), reason,
+                            array->location);
 }
 
 static void check_leading(Checker *checker, const Var *array) {
     Expr *extent = array->dimensions[array->is_column_major ? 0 : array->rank - 1].extent;
     if (expr_equal(array->leading, extent)) return;
     Expr *is_enough = expr_binary(checker->context, OP_GE, array->leading, extent);
-    const char *reason = arena_printf(checker->arena, "the stride of %s is less than its extent %s", array->name, checker_quote(checker, extent->location));
+    const char *reason = arena_printf(checker->arena, "the stride of %s is less than its extent %s", array->name,
+                                      checker_quote(checker, extent->location));
     if (expr_is_number(is_enough, 0)) checker_error(checker, array->leading->location, "%s", reason);
     checker_add_entry_check(checker, is_enough, reason, array->location);
 }
@@ -63,7 +71,8 @@ Symbols kernel_declare_parameters(Checker *checker) {
     for (int pass = 0; pass < 2; pass++)
         for (int i = 0; i < nodes.count; i++)
             if ((nodes.items[i]->mode == VAR_VALUE) == (pass == 0))
-                symbols.items[i] = scope_declare(checker, nodes.items[i], check_parameter(checker, nodes.items[i], &vars[i]));
+                symbols.items[i] =
+                    scope_declare(checker, nodes.items[i], check_parameter(checker, nodes.items[i], &vars[i]));
     for (int i = 0; i < nodes.count; i++)
         EACH (var, vars[i]) PUSH(checker->arena, checker->kernel->parameters, *var);
     EACH (var, checker->kernel->parameters) {

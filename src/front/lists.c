@@ -24,14 +24,16 @@ static const Operand *leading_item(Checker *checker, Operands items) {
     const Operand *leader = items.items[0];
     EACH (item, items) {
         if (!is_untyped(*item)) return *item;
-        if ((*item)->kind == OPERAND_LIST ? scalar_is_float(operand_type(checker, *item)->type.scalar) : untyped_is_float(*item))
+        if ((*item)->kind == OPERAND_LIST ? scalar_is_float(operand_type(checker, *item)->type.scalar)
+                                          : untyped_is_float(*item))
             leader = *item;
     }
     return leader;
 }
 
 static bool check_item(Checker *checker, const Operand **item) {
-    if (*item && (*item)->kind != OPERAND_LIST && (*item)->kind != OPERAND_STRUCT) *item = convert_to_value(checker, *item);
+    if (*item && (*item)->kind != OPERAND_LIST && (*item)->kind != OPERAND_STRUCT)
+        *item = convert_to_value(checker, *item);
     return *item;
 }
 
@@ -41,7 +43,8 @@ const Operand *list_new(Checker *checker, Operands items, Location location) {
         if (!check_item(checker, item)) return NULL;
     Expr *lower = expr_index(checker->context, 0), *extent = expr_index(checker->context, items.count);
     const DataType *inner = operand_type(checker, leading_item(checker, items));
-    const DataType *type = type_nested(checker, &(DataType){.rank = 1, .lowers = &lower, .extents = &extent}, inner, location);
+    const DataType *type =
+        type_nested(checker, &(DataType){.rank = 1, .lowers = &lower, .extents = &extent}, inner, location);
     if (!type) return NULL;
     if (type_element_count(type) > MAX_TABLE_ELEMENTS)
         return checker_refuse_limit(checker, location, "elements in one table", MAX_TABLE_ELEMENTS);
@@ -63,7 +66,8 @@ bool list_items(Checker *checker, const Operand *array, Operands *items) {
     const DataType *type = operand_type(checker, array);
     int64_t count = type_element_count(type);
     if (count <= 0 || count > MAX_STRUCT_VALUES) {
-        checker_error(checker, array->location, "only an array of constant size, up to %d elements, can be copied whole", MAX_STRUCT_VALUES);
+        checker_error(checker, array->location,
+                      "only an array of constant size, up to %d elements, can be copied whole", MAX_STRUCT_VALUES);
         checker_note(checker, array->location, "copy its elements in a forall");
         return false;
     }
@@ -90,7 +94,9 @@ static Operands as_rows(Checker *checker, Operands items, int row_count, Locatio
 const Operand *list_convert(Checker *checker, const Operand *array, const DataType *type) {
     Operands items, converted = {0};
     int64_t count = type_element_count(type);
-    if (count < 0) return checker_error(checker, array->location, "an array whose size is not constant cannot be given a value whole");
+    if (count < 0)
+        return checker_error(checker, array->location,
+                             "an array whose size is not constant cannot be given a value whole");
     if (!list_items(checker, array, &items)) return NULL;
     int64_t wanted = type->extents[0]->value.i;
     bool is_flat = type->rank > 1 && !operand_is_array(items.items[0]);
@@ -100,7 +106,8 @@ const Operand *list_convert(Checker *checker, const Operand *array, const DataTy
     if (is_flat) items = as_rows(checker, items, (int)wanted, array->location);
     const DataType *part = type_part(checker, type, 1);
     EACH (item, items) {
-        PUSH(checker->arena, converted, checker_spend(checker, array->location) ? convert_implicitly(checker, *item, part) : NULL);
+        PUSH(checker->arena, converted,
+             checker_spend(checker, array->location) ? convert_implicitly(checker, *item, part) : NULL);
         if (!LAST(converted)) return NULL;
     }
     return list_of(checker, converted, type, array->location);
@@ -129,7 +136,8 @@ static const Operand *pick(Checker *checker, const Operand *list, Subscripts sub
     }
     /* One float makes the whole list a list of floats. */
     if (item->kind == OPERAND_NUMBER && scalar_is_float(list->list->type->type.scalar) && !item->number->is_float)
-        return operator_apply(checker, OP_MUL, 2, (const Operand *[]){item, untyped_real(checker, 1, location)}, location);
+        return operator_apply(checker, OP_MUL, 2, (const Operand *[]){item, untyped_real(checker, 1, location)},
+                              location);
     return operand_at(checker, item, location, list->owner);
 }
 
@@ -143,7 +151,8 @@ const Operand *list_index(Checker *checker, const Operand *list, Subscripts subs
         is_constant &= subscript->start->op == OP_CONST && !subscript->end;
         if (subscript->start->type.lanes > 1) load.lanes = subscript->start->type.lanes;
         if (!subscript->end) continue;
-        bool is_vector = linear_difference(checker->context, subscript->end, subscript->start, &length) && length > 1 && length <= MAX_USER_LANES;
+        bool is_vector = linear_difference(checker->context, subscript->end, subscript->start, &length) && length > 1 &&
+                         length <= MAX_USER_LANES;
         is_row |= !is_vector || ++range_count > 1;
         if (is_vector) load.lanes = (int)length;
     }

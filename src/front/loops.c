@@ -27,13 +27,15 @@ static Expr *count_steps(Checker *checker, Stmt *loop, const Node *stepped, Expr
     Context *context = checker->context;
     Expr *zero = expr_index(context, 0), *known = checker_expand_lets(checker, step);
     if (expr_is_known_on_entry(known) && !checker->at.branch_depth && !checker->at.frame->return_count) {
-        const char *reason = arena_printf(checker->arena, "the step %s is 0", checker_quote(checker, stepped->right->location));
+        const char *reason =
+            arena_printf(checker->arena, "the step %s is 0", checker_quote(checker, stepped->right->location));
         checker_add_entry_check(checker, expr_binary(context, OP_NE, known, zero), reason, stepped->right->location);
     }
     Expr *start = checker_pin(checker, "start", loop->start);
     step = checker_share(checker, "step", checker_pin(checker, "step", step));
     Expr *distance = expr_add(context, expr_sub(context, loop->end, start), step);
-    Expr *sign = expr_ternary(context, OP_CHOOSE, expr_binary(context, OP_GT, step, zero), expr_index(context, 1), expr_index(context, -1));
+    Expr *sign = expr_ternary(context, OP_CHOOSE, expr_binary(context, OP_GT, step, zero), expr_index(context, 1),
+                              expr_index(context, -1));
     if (stepped->left->op == OP_LT) distance = expr_sub(context, distance, sign);
     loop->start = zero;
     loop->end = expr_at(context, expr_binary(context, OP_DIV, distance, step), stepped->location);
@@ -46,7 +48,8 @@ static Expr *count_steps(Checker *checker, Stmt *loop, const Node *stepped, Expr
 static Expr *check_bounds(Checker *checker, Stmt *loop, const Node *node) {
     Context *context = checker->context;
     const Node *range = node->kind == NODE_STEPPED ? node->left : node;
-    if (range->kind != NODE_RANGE) return checker_insist(checker, range->location, "a loop runs over a range, such as '0..n'");
+    if (range->kind != NODE_RANGE)
+        return checker_insist(checker, range->location, "a loop runs over a range, such as '0..n'");
     Expr *start, *end, *step = expr_index(context, 1);
     bool is_sound = check_range(checker, range, "a loop bound", &start, &end);
     if (node != range) step = convert_to_index(checker, check_value(checker, node->right), "a step", false);
@@ -59,7 +62,8 @@ static Expr *check_bounds(Checker *checker, Stmt *loop, const Node *node) {
         return checker_error(checker, node->right->location, number ? "this step is too large" : "a step cannot be 0");
     loop->step = number;
     if (range->op == OP_LE) {
-        Expr *beyond = operator_build(checker, number > 0 ? OP_ADD : OP_SUB, 2, (Expr *[]){end, expr_index(context, 1)}, range->location);
+        Expr *beyond = operator_build(checker, number > 0 ? OP_ADD : OP_SUB, 2, (Expr *[]){end, expr_index(context, 1)},
+                                      range->location);
         if (!beyond) return NULL;
         loop->end = linear_tidy(context, beyond);
     }
@@ -75,9 +79,12 @@ static void check_unroll(Checker *checker, Stmt *loop, const Node *unroll) {
         checker_suggest(checker, unroll->location, &suggestion);
         return;
     }
-    if (unroll->value && !convert_to_constant(checker, check_value(checker, unroll->value), "an unroll factor", &factor)) return;
+    if (unroll->value &&
+        !convert_to_constant(checker, check_value(checker, unroll->value), "an unroll factor", &factor))
+        return;
     if (unroll->value && (factor < 1 || factor > MAX_UNROLLED)) {
-        checker_error(checker, unroll->value->location, "an unroll factor is from 1 to %d, not %lld", MAX_UNROLLED, (long long)factor);
+        checker_error(checker, unroll->value->location, "an unroll factor is from 1 to %d, not %lld", MAX_UNROLLED,
+                      (long long)factor);
         return;
     }
     loop->mode = factor == 1 ? LOOP_PLAIN : LOOP_UNROLLED;
@@ -92,7 +99,8 @@ static void spread_unrolling(Context *context, const Loop *loop) {
     if (LAST(loop->stmts)->mode != LOOP_UNROLLED || LAST(loop->stmts)->factor || loop->node->kind != NODE_FOR) return;
     for (int i = loop->stmts.count - 1; i >= 0; i--) {
         Stmt *stmt = loop->stmts.items[i];
-        if (!expr_is_integer(stmt_trip_count(context, stmt), &trips) || trips < 1 || trips > SMALL_NEST / copies) return;
+        if (!expr_is_integer(stmt_trip_count(context, stmt), &trips) || trips < 1 || trips > SMALL_NEST / copies)
+            return;
         copies *= trips;
         stmt->mode = LOOP_UNROLLED;
     }
@@ -137,8 +145,10 @@ static void check_index(Checker *checker, Loop *loop) {
     checker->at.block = &stmt->body;
     checker->at.loop = loop;
     if (value && value->op != OP_VAR) value = checker_let(checker, index->text, index->location, value);
-    scope_declare(checker, index, operand_of(checker, value ? value : expr_var(checker->context, stmt->var), index->location));
-    if (enter_loop(checker, index->location)) (loop->stmts.count < loop->node->items.count ? check_index : check_body)(checker, loop);
+    scope_declare(checker, index,
+                  operand_of(checker, value ? value : expr_var(checker->context, stmt->var), index->location));
+    if (enter_loop(checker, index->location))
+        (loop->stmts.count < loop->node->items.count ? check_index : check_body)(checker, loop);
     checker->at = outside;
     emit_loop(checker, stmt);
 }
@@ -165,7 +175,8 @@ void check_loop(Checker *checker, const Node *node, const char *label) {
     spread_unrolling(checker->context, &loop);
     EACH (stmt, loop.stmts)
         if (loop.has_next && !(*stmt)->is_forall)
-            checker_error(checker, node->location, "a forall that uses 'next' cannot also reduce into f16 or bf16; reduce into f32");
+            checker_error(checker, node->location,
+                          "a forall that uses 'next' cannot also reduce into f16 or bf16; reduce into f32");
 }
 
 /* A condition that needs statements moves inside: `while true { statements; if !condition { break; } body }`. */
@@ -203,7 +214,9 @@ void check_jump(Checker *checker, const Node *node) {
     checker->at.is_finished = true;
     if (checker->at.is_dead) return;
     loop->has_break |= is_break;
-    if (is_forall && ++loop->continue_count > MAX_RETURNS) checker_refuse_limit(checker, node->location, "uses of 'continue' in one forall", MAX_RETURNS);
+    if (is_forall && ++loop->continue_count > MAX_RETURNS)
+        checker_refuse_limit(checker, node->location, "uses of 'continue' in one forall", MAX_RETURNS);
     Context *context = checker->context;
-    checker_emit(checker, is_forall ? exit_new(context, node->location) : stmt_new(context, is_break ? STMT_BREAK : STMT_CONTINUE, node->location));
+    checker_emit(checker, is_forall ? exit_new(context, node->location)
+                                    : stmt_new(context, is_break ? STMT_BREAK : STMT_CONTINUE, node->location));
 }

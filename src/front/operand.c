@@ -59,7 +59,9 @@ const DataType *operand_type(Checker *checker, const Operand *operand) {
     DataType type = {.type = TYPE_VOID};
     switch (operand->kind) {
     case OPERAND_NUMBER:
-    case OPERAND_PENDING: type.type = type_of(untyped_is_float(operand) ? SCALAR_F64 : SCALAR_I64, operand_lanes(operand)); break;
+    case OPERAND_PENDING:
+        type.type = type_of(untyped_is_float(operand) ? SCALAR_F64 : SCALAR_I64, operand_lanes(operand));
+        break;
     case OPERAND_VALUE: type.type = operand->expr->type; break;
     case OPERAND_ARRAY: type = view_type(checker, operand->view); break;
     case OPERAND_STRUCT: type = struct_type(checker, operand); break;

@@ -17,7 +17,7 @@ typedef enum { STORAGE_PLAIN, STORAGE_F16, STORAGE_BF16 } Storage;
 
 /* A type as the source writes it: an element, and the dimensions of an array of them. */
 typedef struct {
-    Type type;       /* u16 where `storage` says so */
+    Type type; /* u16 where `storage` says so */
     Storage storage;
     const Structure *structure; /* in place of `type` */
     int rank;
@@ -49,7 +49,7 @@ typedef struct {
     double real;
     float single; /* `real` as an f32; a literal is rounded only once */
     bool is_float;
-    bool is_complement;   /* made by `~`, so that it suits an unsigned type although it is negative */
+    bool is_complement;      /* made by `~`, so that it suits an unsigned type although it is negative */
     const Operand *quotient; /* an integer division that dropped a remainder on the way here, or NULL */
     bool divides_literals;
 } Number;

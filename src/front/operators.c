@@ -33,12 +33,15 @@ Expr *operator_build(Checker *checker, Op op, int count, Expr *const *args, Loca
     Context *context = checker->context;
     Fault fault = certain_fault(op, count, args);
     if (fault == FAULT_DIVISION_BY_ZERO) return checker_error(checker, location, "division by zero");
-    if (fault) return checker_error(checker, location, "%s of %s", fault_description(fault), scalar_name(args[0]->type.scalar));
+    if (fault)
+        return checker_error(checker, location, "%s of %s", fault_description(fault),
+                             scalar_name(args[0]->type.scalar));
     Expr *expr;
     if (count == 1)
         expr = expr_unary(context, op, args[0]);
     else if (count == 2)
-        expr = expr_binary(context, op, args[0], is_shift(op) ? expr_convert(context, args[0]->type.scalar, args[1]) : args[1]);
+        expr = expr_binary(context, op, args[0],
+                           is_shift(op) ? expr_convert(context, args[0]->type.scalar, args[1]) : args[1]);
     else
         expr = expr_ternary(context, op, args[0], args[1], args[2]);
     return expr->op == op ? expr_at(context, expr, location) : expr;
@@ -69,7 +72,8 @@ static bool check_suits(Checker *checker, Op op, const Operand *value) {
     const char *need = unmet_need(op, scalar), *text = checker_quote(checker, value->location);
     bool may_become_float = operand_is_untyped(value) || (checker->at.is_counting && scalar_is_integer(scalar));
     if (!need || (may_become_float && !unmet_need(op, SCALAR_F64))) return true;
-    checker_error(checker, value->location, "'%s' needs %s, not %s", operator_name(op), need, operand_description(checker, value));
+    checker_error(checker, value->location, "'%s' needs %s, not %s", operator_name(op), need,
+                  operand_description(checker, value));
     if (op_info(op)->kind == OP_KIND_COMPARE && scalar == SCALAR_BOOL)
         checker_note(checker, value->location, "comparisons do not chain; join them with '&&'");
     else if (op == OP_XOR)
@@ -77,13 +81,14 @@ static bool check_suits(Checker *checker, Op op, const Operand *value) {
     else if (op == OP_NOT)
         checker_note(checker, value->location, "compare it, as in '%s == 0'", text);
     else if (!unmet_need(op, SCALAR_F64))
-        checker_note(checker, value->location, "convert it, as in '%s(%s)'", scalar == SCALAR_BOOL ? "i32" : "f32", text);
+        checker_note(checker, value->location, "convert it, as in '%s(%s)'", scalar == SCALAR_BOOL ? "i32" : "f32",
+                     text);
     return false;
 }
 
 static void *refuse_mix(Checker *checker, Op op, const Operand *a, const Operand *b, Location location) {
-    return checker_error(checker, location, "'%s' cannot mix %s and %s", operator_name(op), operand_description(checker, a),
-                         operand_description(checker, b));
+    return checker_error(checker, location, "'%s' cannot mix %s and %s", operator_name(op),
+                         operand_description(checker, a), operand_description(checker, b));
 }
 
 static void refuse_scalars(Checker *checker, Op op, const Operand *a, const Operand *b, Location location) {
@@ -92,15 +97,16 @@ static void refuse_scalars(Checker *checker, Op op, const Operand *a, const Oper
     bool keeps_first = scalar_is_float(first) || second == SCALAR_BOOL;
     const Operand *converted = keeps_first ? b : a;
     if (operand_is_untyped(converted)) return;
-    checker_note(checker, converted->location, "convert one of them, as in '%s(%s)'", scalar_name(keeps_first ? first : second),
-                 checker_quote(checker, converted->location));
+    checker_note(checker, converted->location, "convert one of them, as in '%s(%s)'",
+                 scalar_name(keeps_first ? first : second), checker_quote(checker, converted->location));
 }
 
 static bool check_same_lanes(Checker *checker, Op op, Operands values, Location location) {
     const Operand *vector = NULL;
     EACH (value, values) {
         if (operand_lanes(*value) == 1) continue;
-        if (vector && operand_lanes(vector) != operand_lanes(*value)) return refuse_mix(checker, op, vector, *value, location);
+        if (vector && operand_lanes(vector) != operand_lanes(*value))
+            return refuse_mix(checker, op, vector, *value, location);
         vector = *value;
     }
     return true;

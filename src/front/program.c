@@ -55,7 +55,8 @@ static bool is_first_of_its_kind(Checker *checker, Map *seen, const Node *item) 
     const Node *first = map_get_string(seen, key);
     map_put_string(checker->arena, seen, key, item);
     if (!first) return true;
-    checker_error(checker, item->location, "'%s' already has a %s", item->text, is_bench ? "bench with this label" : "schedule with this selector");
+    checker_error(checker, item->location, "'%s' already has a %s", item->text,
+                  is_bench ? "bench with this label" : "schedule with this selector");
     checker_note(checker, first->location, "the first is here");
     return false;
 }
@@ -68,7 +69,8 @@ static void check_attachments(Checker *checker, const Ast *ast, const Map *kerne
         if ((*item)->kind == NODE_BENCH)
             bench_check(checker, *item, owner);
         else
-            PUSH(checker->arena, owner->kernel->schedules, schedule_check(checker, *item, map_get_string(&chosen, (*item)->text) == *item));
+            PUSH(checker->arena, owner->kernel->schedules,
+                 schedule_check(checker, *item, map_get_string(&chosen, (*item)->text) == *item));
     }
 }
 
@@ -77,7 +79,8 @@ static void warn_of_unused(Checker *checker, const Source *main_source) {
     if (checker_error_count(checker) || !checker->program->kernels.count) return;
     EACH (symbol, checker->global_order) {
         const Node *node = (*symbol)->node;
-        if (!(*symbol)->is_used && node->kind != NODE_KERNEL && node->location.source == main_source && node->text[0] != '_')
+        if (!(*symbol)->is_used && node->kind != NODE_KERNEL && node->location.source == main_source &&
+            node->text[0] != '_')
             report_warning(checker->context, node->location, "'%s' is never used", node->text);
     }
 }
@@ -95,7 +98,8 @@ Program *front_check(Context *context, const Ast *ast, const Machine *machine) {
     }
     check_attachments(checker, ast, &kernels);
     EACH (symbol, checker->global_order)
-        if ((*symbol)->node->kind == NODE_FN && (*symbol)->state == SYMBOL_UNSEEN) function_check_unused(checker, *symbol);
+        if ((*symbol)->node->kind == NODE_FN && (*symbol)->state == SYMBOL_UNSEEN)
+            function_check_unused(checker, *symbol);
     warn_of_unused(checker, ast->sources.items[0]);
     if (context->diagnostics.error_count != errors) return NULL;
     EACH (source, ast->sources) PUSH(context->arena, program->sources, *source);
@@ -113,7 +117,8 @@ bool front_requirements_hold(Context *context, const Ast *ast, const Machine *ma
     Checker *checker = check_settings(scratch, ast, machine);
     Map chosen = choose_schedules(checker, ast);
     EACH (item, ast->items)
-        if ((*item)->kind == NODE_SCHEDULE && map_get_string(&chosen, (*item)->text) == *item) schedule_check(checker, *item, true);
+        if ((*item)->kind == NODE_SCHEDULE && map_get_string(&chosen, (*item)->text) == *item)
+            schedule_check(checker, *item, true);
     bool hold = scratch->diagnostics.error_count == 0;
     context_free(scratch);
     return hold;

@@ -28,7 +28,8 @@ static DirectiveItem check_item(Checker *checker, const Node *node) {
         if (type && !type->rank && type->type.lanes == 1 && scalar_is_integer(type_computed(type).scalar))
             item.is_number = convert_to_constant(checker, value, "a number in a schedule", &item.number);
     } else {
-        item.is_number = convert_to_constant(checker, check_value(checker, node), "a number in a schedule", &item.number);
+        item.is_number =
+            convert_to_constant(checker, check_value(checker, node), "a number in a schedule", &item.number);
     }
     return item;
 }
@@ -49,7 +50,8 @@ Schedule schedule_check(Checker *checker, const Node *node, bool applies) {
     checker->at = (Position){.frame = &(Frame){0}, .block = &(Block){0}};
     checker->ignores_definitions = !applies;
     EACH (item, node->items)
-        if ((*item)->kind == NODE_CONST || (*item)->kind == NODE_PARAM) scope_declare(checker, *item, setting_value(checker, *item));
+        if ((*item)->kind == NODE_CONST || (*item)->kind == NODE_PARAM)
+            scope_declare(checker, *item, setting_value(checker, *item));
     EACH (item, node->items) {
         if ((*item)->kind == NODE_REQUIRE) setting_require(checker, *item);
         if ((*item)->kind == NODE_DIRECTIVE) PUSH(checker->arena, schedule.directives, check_directive(checker, *item));

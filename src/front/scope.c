@@ -65,10 +65,10 @@ Symbol *scope_find(const Checker *checker, const char *name) {
 /* What people bring along from other languages. */
 static const char *native_name(const char *name) {
     static const char *const names[][2] = {
-        {"float", "f32"},   {"double", "f64"},   {"int", "i32"},    {"long", "i64"},     {"size_t", "i64"},
-        {"usize", "i64"},   {"unsigned", "u32"}, {"real", "f64"},   {"integer", "i32"},  {"half", "f16"},
-        {"int32_t", "i32"}, {"int64_t", "i64"},  {"uint8_t", "u8"}, {"uint32_t", "u32"}, {"M_PI", "pi"},
-        {"INFINITY", "inf"}, {"ln", "log"},      {"fabs", "abs"},   {"fmin", "min"},     {"fmax", "max"}};
+        {"float", "f32"},    {"double", "f64"},   {"int", "i32"},    {"long", "i64"},     {"size_t", "i64"},
+        {"usize", "i64"},    {"unsigned", "u32"}, {"real", "f64"},   {"integer", "i32"},  {"half", "f16"},
+        {"int32_t", "i32"},  {"int64_t", "i64"},  {"uint8_t", "u8"}, {"uint32_t", "u32"}, {"M_PI", "pi"},
+        {"INFINITY", "inf"}, {"ln", "log"},       {"fabs", "abs"},   {"fmin", "min"},     {"fmax", "max"}};
     for (int i = 0; i < COUNT_OF(names); i++)
         if (strcmp(name, names[i][0]) == 0) return names[i][1];
     return NULL;

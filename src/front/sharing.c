@@ -27,7 +27,8 @@ typedef struct {
 } Sharing;
 
 static Uses *uses_of(Sharing *sharing, Forall *forall, const Var *var) {
-    if (!map_get(&forall->uses, var)) map_put(sharing->context->arena, &forall->uses, var, NEW(sharing->context->arena, Uses));
+    if (!map_get(&forall->uses, var))
+        map_put(sharing->context->arena, &forall->uses, var, NEW(sharing->context->arena, Uses));
     return map_get(&forall->uses, var);
 }
 
@@ -42,10 +43,12 @@ static void refuse_write(Sharing *sharing, const Forall *forall, const Stmt *wri
     const char *name = write->target->var->name, *index = forall->loop->var->name;
     int64_t start;
     const char *two = expr_is_integer(forall->loop->start, &start) && start > INT32_MIN && start < INT32_MAX
-                          ? arena_printf(context->arena, "iterations %s = %lld and %s = %lld", index, (long long)start, index, (long long)(start + forall->loop->step))
+                          ? arena_printf(context->arena, "iterations %s = %lld and %s = %lld", index, (long long)start,
+                                         index, (long long)(start + forall->loop->step))
                           : "any two iterations";
     report_error(context, write->location, "race on '%s': %s of this forall may both assign it", name, two);
-    report_note(context, forall->loop->location, "declare '%s' inside the forall, reduce with '+=', 'min' or the like, or use 'for'", name);
+    report_note(context, forall->loop->location,
+                "declare '%s' inside the forall, reduce with '+=', 'min' or the like, or use 'for'", name);
 }
 
 static void check_uses(Sharing *sharing, const Forall *forall, const Var *var, const Uses *uses) {
@@ -54,7 +57,8 @@ static void check_uses(Sharing *sharing, const Forall *forall, const Var *var, c
     } else if (uses->read && uses->update && is_first_refusal(sharing, var)) {
         Location read = uses->read->location.source ? uses->read->location : uses->update->location;
         report_error(sharing->context, read, "race on '%s': it is read while the forall reduces into it", var->name);
-        report_note(sharing->context, uses->update->location, "its value is known only after the forall; use 'for' to see it grow");
+        report_note(sharing->context, uses->update->location,
+                    "its value is known only after the forall; use 'for' to see it grow");
     }
 }
 
@@ -81,11 +85,13 @@ static void note_update(Sharing *sharing, Uses *uses, const Stmt *stmt) {
     const Var *var = stmt->target->var;
     if (!uses->update) uses->update = stmt;
     if (reduction_of(uses->update) == reduction_of(stmt) || !is_first_refusal(sharing, var)) return;
-    report_error(sharing->context, stmt->location, "race on '%s': one forall reduces into it with two different operations", var->name);
+    report_error(sharing->context, stmt->location,
+                 "race on '%s': one forall reduces into it with two different operations", var->name);
     report_note(sharing->context, uses->update->location, "the other is here; use two variables, or 'for'");
 }
 
-/* Under a condition it may be that only one iteration assigns. As an element, that is proved or checked like any other. */
+/* Under a condition it may be that only one iteration assigns. As an element, that is proved or checked like any other.
+ */
 static void note_write(Sharing *sharing, const Forall *forall, Uses *uses, const Stmt *stmt) {
     const Var *var = stmt->target->var;
     if (!uses->write) uses->write = stmt;
@@ -100,7 +106,8 @@ static void note_array_write(Sharing *sharing, Forall *forall, const Stmt *stmt)
     Uses *uses = uses_of(sharing, forall, var);
     *(stmt->is_next && forall == sharing->forall ? &uses->next : &uses->write) = stmt;
     if (!uses->next || !uses->write || !is_first_refusal(sharing, var)) return;
-    report_error(sharing->context, uses->write->location, "'%s' is written here, in a forall that also gives it 'next' values", var->name);
+    report_error(sharing->context, uses->write->location,
+                 "'%s' is written here, in a forall that also gives it 'next' values", var->name);
     report_note(sharing->context, uses->next->location, "use 'next' for every write to it, or for none");
 }
 

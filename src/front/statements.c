@@ -82,7 +82,8 @@ static void check_if(Checker *checker, const Node *node) {
     if (!condition) condition = unknown_truth(context);
     bool is_certain = condition->op == OP_CONST;
     Branch taken = check_branch(checker, condition, node->body, node->location, is_certain);
-    Branch other = check_branch(checker, expr_unary(context, OP_NOT, condition), node->otherwise, node->location, is_certain);
+    Branch other =
+        check_branch(checker, expr_unary(context, OP_NOT, condition), node->otherwise, node->location, is_certain);
     emit_branch(checker, join(context, taken, other));
 }
 
@@ -101,7 +102,8 @@ static Expr *pattern_value(Checker *checker, const Match *match, const Node *nod
     Expr *expr = match->subject ? convert_to_type(checker, value, match->subject->type) : NULL;
     if (!expr) return NULL;
     expr = checker_expand_lets(checker, expr);
-    if (expr->op != OP_CONST) return checker->at.is_trial ? NULL : checker_error(checker, node->location, "a pattern must be a constant");
+    if (expr->op != OP_CONST)
+        return checker->at.is_trial ? NULL : checker_error(checker, node->location, "a pattern must be a constant");
     *number = scalar_is_unsigned(expr->type.scalar) ? (Whole)expr->value.u : (Whole)expr->value.i;
     return expr;
 }
@@ -113,7 +115,8 @@ static void add_pattern(Checker *checker, Match *match, Pattern pattern) {
         checker_note(checker, other->location, "by this pattern");
         break;
     }
-    if (match->patterns.count == MAX_PATTERNS) checker_refuse_limit(checker, pattern.location, "patterns in one match", MAX_PATTERNS);
+    if (match->patterns.count == MAX_PATTERNS)
+        checker_refuse_limit(checker, pattern.location, "patterns in one match", MAX_PATTERNS);
     PUSH(checker->arena, match->patterns, pattern);
 }
 
@@ -124,12 +127,14 @@ static Expr *check_pattern(Checker *checker, Match *match, const Node *node) {
     Expr *first = pattern_value(checker, match, is_range ? node->left : node, &pattern.first);
     pattern.last = pattern.first;
     Expr *last = is_range ? pattern_value(checker, match, node->right, &pattern.last) : first;
-    if (is_range && first && first->type.scalar == SCALAR_BOOL) first = checker_error(checker, node->location, "a range needs integers");
+    if (is_range && first && first->type.scalar == SCALAR_BOOL)
+        first = checker_error(checker, node->location, "a range needs integers");
     if (!first || !last) return unknown_truth(context);
     pattern.last -= node->op == OP_LT && is_range;
     add_pattern(checker, match, pattern);
     if (!is_range) return expr_binary(context, OP_EQ, match->subject, first);
-    return expr_both(context, expr_binary(context, OP_GE, match->subject, first), expr_binary(context, node->op, match->subject, last));
+    return expr_both(context, expr_binary(context, OP_GE, match->subject, first),
+                     expr_binary(context, node->op, match->subject, last));
 }
 
 static Expr *check_subject(Checker *checker, const Node *node) {
@@ -137,7 +142,8 @@ static Expr *check_subject(Checker *checker, const Node *node) {
     Expr *subject = convert_to_expr(checker, value);
     if (!subject) return NULL;
     if (subject->type.lanes > 1 || scalar_is_float(subject->type.scalar))
-        return checker_error(checker, node->location, "'match' needs an integer or a bool, not %s", operand_description(checker, value));
+        return checker_error(checker, node->location, "'match' needs an integer or a bool, not %s",
+                             operand_description(checker, value));
     Expr *expanded = checker_expand_lets(checker, subject);
     if (expanded->op == OP_CONST) return expanded;
     return subject->op == OP_VAR ? subject : checker_let(checker, "matched", node->location, subject);
@@ -148,7 +154,8 @@ static Expr *check_arm_condition(Checker *checker, Match *match, const Node *arm
     if (!arm->items.count && !is_last) checker_insist(checker, arm->location, "'else' must be the last arm");
     Expr *condition = expr_bool(context, !arm->items.count);
     EACH (pattern, arm->items)
-        if (!checker->is_exhausted) condition = expr_binary(context, OP_OR_ELSE, condition, check_pattern(checker, match, *pattern));
+        if (!checker->is_exhausted)
+            condition = expr_binary(context, OP_OR_ELSE, condition, check_pattern(checker, match, *pattern));
     bool covers_bool = match->subject && match->subject->type.scalar == SCALAR_BOOL && match->patterns.count == 2;
     return covers_bool ? expr_bool(context, true) : condition;
 }
@@ -164,7 +171,8 @@ static void check_match(Checker *checker, const Node *node) {
         PUSH(checker->arena, branches, check_branch(checker, condition, (*arm)->body, (*arm)->location, is_certain));
     }
     Branch chain = {0};
-    while (branches.count && !checker->is_exhausted) chain = join(checker->context, branches.items[--branches.count], chain);
+    while (branches.count && !checker->is_exhausted)
+        chain = join(checker->context, branches.items[--branches.count], chain);
     emit_branch(checker, chain);
 }
 
@@ -174,13 +182,16 @@ static void check_assume(Checker *checker, const Node *node) {
     condition = checker_expand_lets(checker, condition);
     const char *text = checker_quote(checker, node->value->location);
     if (!expr_is_known_on_entry(condition))
-        checker_error(checker, node->value->location, "'assume' is checked on entry, so it may use only constants and by-value parameters");
+        checker_error(checker, node->value->location,
+                      "'assume' is checked on entry, so it may use only constants and by-value parameters");
     else if (checker->at.branch_depth)
-        checker_error(checker, node->location, "'assume' is checked on entry, so it cannot stand under a condition; use '||' within it");
+        checker_error(checker, node->location,
+                      "'assume' is checked on entry, so it cannot stand under a condition; use '||' within it");
     else if (expr_is_number(condition, 0))
         checker_error(checker, node->value->location, "'%s' never holds", text);
     else
-        checker_add_entry_check(checker, condition, arena_printf(checker->arena, "%s does not hold", text), node->location);
+        checker_add_entry_check(checker, condition, arena_printf(checker->arena, "%s does not hold", text),
+                                node->location);
 }
 
 static void check_evaluation(Checker *checker, const Node *node) {

@@ -5,11 +5,16 @@
 #include "ir/linear.h"
 
 /* An array with the dimensions of `type`, and one of `inner` elements that varies fastest unless that is 0. */
-static View *new_view(Checker *checker, const char *name, Location location, VarKind kind, const DataType *type, int inner) {
+static View *new_view(Checker *checker, const char *name, Location location, VarKind kind, const DataType *type,
+                      int inner) {
     Context *context = checker->context;
     int rank = type->rank + (inner > 0), first = inner > 0 && type->is_column_major;
-    View view = {var_new(context, kind, name, type_of(type->type.scalar, 1)), NEW_ARRAY(checker->arena, Expr *, rank),
-                 type->rank, NEW_ARRAY(checker->arena, Axis, MAX_RANK), type->type.lanes, .lane_dimension = first ? 0 : rank - 1};
+    View view = {var_new(context, kind, name, type_of(type->type.scalar, 1)),
+                 NEW_ARRAY(checker->arena, Expr *, rank),
+                 type->rank,
+                 NEW_ARRAY(checker->arena, Axis, MAX_RANK),
+                 type->type.lanes,
+                 .lane_dimension = first ? 0 : rank - 1};
     Expr *lowers[MAX_RANK], *extents[MAX_RANK];
     for (int d = 0; d < rank; d++) {
         lowers[d] = view.origin[d] = expr_index(context, 0);
@@ -28,7 +33,8 @@ static View *new_view(Checker *checker, const char *name, Location location, Var
     return arena_copy(checker->arena, &view, sizeof view);
 }
 
-static const Operand *new_array(Checker *checker, const char *name, Location location, VarKind kind, const DataType *type, Var **var) {
+static const Operand *new_array(Checker *checker, const char *name, Location location, VarKind kind,
+                                const DataType *type, Var **var) {
     View *view = new_view(checker, name, location, kind, type, type->type.lanes > 1 ? type->type.lanes : 0);
     *var = view->var;
     return array_of_view(checker, view, type->storage, location, NULL);
@@ -55,17 +61,21 @@ static const Operand *declare_fields(Checker *checker, Declaration what, const D
     const Operand **fields = NEW_ARRAY(checker->arena, const Operand *, structure->fields.count);
     for (int i = 0; i < structure->fields.count; i++) {
         const StructureField *field = &structure->fields.items[i];
-        Declaration part = {arena_printf(checker->arena, "%.*s_%s", MAX_NAME_LENGTH, what.name, field->name), what.location, what.kind};
-        const DataType *whole = checker_spend(checker, what.location) ? type_nested(checker, type, field->type, what.location) : NULL;
+        Declaration part = {arena_printf(checker->arena, "%.*s_%s", MAX_NAME_LENGTH, what.name, field->name),
+                            what.location, what.kind};
+        const DataType *whole =
+            checker_spend(checker, what.location) ? type_nested(checker, type, field->type, what.location) : NULL;
         fields[i] = whole ? declare(checker, part, whole, value ? value->fields[i] : NULL) : NULL;
         if (!fields[i]) return NULL;
     }
-    return operand_new(checker, (Operand){OPERAND_STRUCT, .location = what.location, .structure = structure, .fields = fields, .rank = type->rank});
+    return operand_new(checker, (Operand){OPERAND_STRUCT, .location = what.location, .structure = structure,
+                                          .fields = fields, .rank = type->rank});
 }
 
 static const Operand *declare_array(Checker *checker, Declaration what, const DataType *type) {
     Var *var;
-    const Operand *array = new_array(checker, what.name, what.location, what.kind == VAR_TABLE ? VAR_TABLE : VAR_LOCAL, type, &var);
+    const Operand *array =
+        new_array(checker, what.name, what.location, what.kind == VAR_TABLE ? VAR_TABLE : VAR_LOCAL, type, &var);
     if (what.kind == VAR_TABLE) {
         var->table = NEW_ARRAY(checker->arena, Value, type_element_count(type) * type->type.lanes);
         return array;
@@ -92,7 +102,8 @@ static const Operand *declare(Checker *checker, Declaration what, const DataType
     if (!type->rank) return (type->structure ? declare_fields : declare_value)(checker, what, type, value);
     if (value && what.kind != VAR_LOCAL && value->kind == OPERAND_LIST && value->list->is_constant) return value;
     if (value) what.kind = VAR_LET;
-    const Operand *array = type->structure ? declare_fields(checker, what, type, NULL) : declare_array(checker, what, type);
+    const Operand *array =
+        type->structure ? declare_fields(checker, what, type, NULL) : declare_array(checker, what, type);
     if (array && value) assignment_emit(checker, array, value, false, what.location);
     return array;
 }
@@ -122,7 +133,8 @@ static const DataType *with_fixed_shape(Checker *checker, const DataType *type) 
 
 const Operand *storage_declare(Checker *checker, const char *name, Location location, VarKind kind,
                                const DataType *type, const Operand *value) {
-    return declare(checker, (Declaration){name, location, kind}, type->rank ? with_fixed_shape(checker, type) : type, value);
+    return declare(checker, (Declaration){name, location, kind}, type->rank ? with_fixed_shape(checker, type) : type,
+                   value);
 }
 
 static void fill_table(Context *context, const Copy *copy) {
@@ -131,7 +143,8 @@ static void fill_table(Context *context, const Copy *copy) {
         int64_t offset = 0;
         for (int d = 0; d < load->count; d++) {
             const Dimension *dimension = &load->var->dimensions[d];
-            offset += (expr_slice(context, load->args[d], lane, 1)->value.i - dimension->lower->value.i) * dimension->stride->value.i;
+            offset += (expr_slice(context, load->args[d], lane, 1)->value.i - dimension->lower->value.i) *
+                      dimension->stride->value.i;
         }
         ((Value *)load->var->table)[offset] = expr_slice(context, copy->value, lane, 1)->value;
     }

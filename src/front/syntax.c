@@ -46,7 +46,8 @@ void parser_add_token(Parser *parser, int kind, Op op, const char *message) {
         message = arena_printf(arena, "this name is longer than the limit of %d characters", MAX_NAME_LENGTH);
     }
     parser->depth -= kind == '}' && parser->depth > 0;
-    PUSH(arena, parser->tokens, {kind, op, parser->depth, parser->scanned, message ? message : token_text(parser, kind)});
+    PUSH(arena, parser->tokens,
+         {kind, op, parser->depth, parser->scanned, message ? message : token_text(parser, kind)});
     parser->depth += kind == '{';
     parser->documentation = (Text){.arena = arena};
 }
@@ -141,7 +142,8 @@ static const char *describe_expected(Arena *arena, Expected expected) {
                                             {"'+='", "'=' or an update such as '+='"},
                                             {"'~'", "an expression"},
                                             {"a type", "a type"}};
-    static const char *const closers[] = {"','", "';'", "')'", "']'", "'{'", "'}'", "':'", "'='", "'=>'", "end of file"};
+    static const char *const closers[] = {"','", "';'", "')'", "']'",  "'{'",
+                                          "'}'", "':'", "'='", "'=>'", "end of file"};
     for (int i = 0; i < COUNT_OF(groups); i++)
         if (expects(expected, groups[i][0])) return groups[i][1];
     StringList shown = {0};
@@ -168,7 +170,8 @@ static bool starts_item(const Token *token) {
     case TOKEN_STRUCT:
     case TOKEN_SCHEDULE:
     case TOKEN_BENCH:
-    case TOKEN_IMPORT: return starts_line(token) && token[1].kind != ':' && token[1].kind != '[' && token[1].kind != '=';
+    case TOKEN_IMPORT:
+        return starts_line(token) && token[1].kind != ':' && token[1].kind != '[' && token[1].kind != '=';
     case TOKEN_CONST:
     case TOKEN_PARAM:
     case TOKEN_REQUIRE: return starts_line(token) && token->depth == 0 && token[-1].kind != ',';
@@ -222,14 +225,15 @@ void parser_refuse_token(Parser *parser, const char *const *names, int count) {
     const Token *token = &parser->tokens.items[parser->refused];
     bool is_end = token->kind == TOKEN_YYEOF, is_first = parser->refused == 0;
     bool is_between = expects(expected, "'let'") || expects(expected, "'require'") || expects(expected, "'repeat'");
-    parser->lacks_semicolon = !is_between && expects(expected, "';'") && (is_end || token->kind == '}' || starts_line(token));
+    parser->lacks_semicolon =
+        !is_between && expects(expected, "';'") && (is_end || token->kind == '}' || starts_line(token));
     if (parser->lacks_semicolon) {
         Location after = token[-1].location;
         report_error(context, (Location){after.source, after.line, after.offset + after.length, 0}, "expected ';'");
         return;
     }
-    const char *found =
-        is_end ? "the end of the text" : arena_printf(context->arena, "'%s'", location_text(context->arena, token->location));
+    const char *found = is_end ? "the end of the text"
+                               : arena_printf(context->arena, "'%s'", location_text(context->arena, token->location));
     if (is_between && !is_first && token->depth > 0 && starts_item(token)) {
         report_error(context, token->location, "expected '}', not %s", found);
         note_open_brace(parser, token);
@@ -244,9 +248,10 @@ bool parser_skip_statement(Parser *parser, const Token *brace) {
     if (parser->is_too_deep) return false;
     const Token *refused = &parser->tokens.items[parser->refused];
     for (const Token *token = refused; !starts_item(token); token++) {
-        bool is_after_statement = token == refused ? parser->lacks_semicolon : token[-1].kind == ';' || token[-1].kind == '}';
-        bool starts_statement = token->depth == brace->depth + 1 && starts_line(token) && is_after_statement &&
-                                token->kind != TOKEN_ELSE;
+        bool is_after_statement =
+            token == refused ? parser->lacks_semicolon : token[-1].kind == ';' || token[-1].kind == '}';
+        bool starts_statement =
+            token->depth == brace->depth + 1 && starts_line(token) && is_after_statement && token->kind != TOKEN_ELSE;
         if (!starts_statement && (token->kind != '}' || token->depth != brace->depth)) continue;
         parser->next_token = (int)(token - parser->tokens.items);
         return true;

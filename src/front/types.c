@@ -75,7 +75,8 @@ const char *type_spelling(Checker *checker, const DataType *type) {
     for (int d = 0; d < type->rank; d++) {
         text_append(&text, d ? ", " : "[");
         if (!expr_is_number(type->lowers[d], 0)) text_printf(&text, "%s..", dump_expr(context, type->lowers[d]));
-        text_append(&text, dump_expr(context, linear_tidy(context, expr_add(context, type->lowers[d], type->extents[d]))));
+        text_append(&text,
+                    dump_expr(context, linear_tidy(context, expr_add(context, type->lowers[d], type->extents[d]))));
     }
     return arena_printf(checker->arena, "%s%s", text_string(&text), type->rank ? "]" : "");
 }
@@ -101,14 +102,16 @@ const DataType *type_nested(Checker *checker, const DataType *outer, const DataT
     type.structure = inner->structure;
     type.rank += inner->rank;
     /* One more is needed for the lanes or the fields of an element. */
-    if (type.rank >= MAX_RANK) return checker_error(checker, location, "an array has at most %d dimensions", MAX_RANK - 1);
+    if (type.rank >= MAX_RANK)
+        return checker_error(checker, location, "an array has at most %d dimensions", MAX_RANK - 1);
     type.lowers = NEW_ARRAY(checker->arena, Expr *, type.rank);
     type.extents = NEW_ARRAY(checker->arena, Expr *, type.rank);
     for (int d = 0; d < type.rank; d++) {
         type.lowers[d] = d < outer->rank ? outer->lowers[d] : inner->lowers[d - outer->rank];
         type.extents[d] = d < outer->rank ? outer->extents[d] : inner->extents[d - outer->rank];
     }
-    if (constant_factor(&type) > most_elements) return checker_error(checker, location, "this array is larger than any memory");
+    if (constant_factor(&type) > most_elements)
+        return checker_error(checker, location, "this array is larger than any memory");
     return type_new(checker, type);
 }
 
@@ -156,14 +159,16 @@ static bool apply_alignment(Checker *checker, DataType *type, const Node *value)
     int64_t bytes;
     if (!convert_to_constant(checker, check_value(checker, value), "an alignment", &bytes)) return false;
     if (bytes < 1 || bytes > MAX_ALIGNMENT || !powerof2(bytes))
-        return checker_error(checker, value->location, "an alignment is a power of two up to %d, not %lld", MAX_ALIGNMENT, (long long)bytes);
+        return checker_error(checker, value->location, "an alignment is a power of two up to %d, not %lld",
+                             MAX_ALIGNMENT, (long long)bytes);
     type->alignment = (int)bytes;
     return true;
 }
 
 static bool apply_stride(Checker *checker, DataType *type, const Node *attribute) {
     if (type->rank < 2 || type->structure || type->type.lanes > 1)
-        return checker_error(checker, attribute->location, "'stride' is for an array of scalars with two or more dimensions");
+        return checker_error(checker, attribute->location,
+                             "'stride' is for an array of scalars with two or more dimensions");
     Expr *leading = convert_to_index(checker, check_value(checker, attribute->value), "a stride", false);
     if (leading) type->leading = expr_at(checker->context, settled(checker, leading), attribute->location);
     return leading;
@@ -179,14 +184,16 @@ static bool apply_attribute(Checker *checker, DataType *type, const Node *attrib
         if (strcmp(attribute->text, names[i]) != 0) continue;
         if (is_set[i]) return checker_error(checker, attribute->location, "'%s' is given twice", names[i]);
         if ((i >= ALIGN) != (attribute->value != NULL))
-            return checker_error(checker, attribute->location, "'%s' takes %s", names[i], i >= ALIGN ? "a value in parentheses" : "no value");
+            return checker_error(checker, attribute->location, "'%s' takes %s", names[i],
+                                 i >= ALIGN ? "a value in parentheses" : "no value");
         if (i == ALIGN) return apply_alignment(checker, type, attribute->value);
         if (!type->rank) return checker_error(checker, attribute->location, "'%s' is only for arrays", names[i]);
         if (i == STRIDE) return apply_stride(checker, type, attribute);
         *(i == COLMAJOR ? &type->is_column_major : &type->is_texture) = true;
         return true;
     }
-    checker_insist(checker, attribute->location, "unknown attribute '%s'; there are colmajor, align(N), stride(ld) and texture", attribute->text);
+    checker_insist(checker, attribute->location,
+                   "unknown attribute '%s'; there are colmajor, align(N), stride(ld) and texture", attribute->text);
     checker_suggest(checker, attribute->location, &suggestion);
     return false;
 }
@@ -206,15 +213,18 @@ static bool add_field(Checker *checker, Structure *structure, const Node *field)
     const DataType *type = type_check(checker, field->type);
     if (!type) return false;
     EACH (other, structure->fields)
-        if (strcmp(other->name, field->text) == 0) return checker_error(checker, field->location, "the field '%s' is already declared", field->text);
+        if (strcmp(other->name, field->text) == 0)
+            return checker_error(checker, field->location, "the field '%s' is already declared", field->text);
     int64_t count = type_element_count(type);
     if (count <= 0 || field->type->kind == NODE_QUALIFIED)
-        return checker_error(checker, field->type->location, "a field needs a constant size above 0, and takes no attributes");
+        return checker_error(checker, field->type->location,
+                             "a field needs a constant size above 0, and takes no attributes");
     int64_t values = count * (type->structure ? type->structure->value_count : type->type.lanes);
     if (structure->value_count + values > MAX_STRUCT_VALUES)
         return checker_refuse_limit(checker, field->location, "values in one struct", MAX_STRUCT_VALUES);
     int depth = type->structure ? type->structure->depth + 1 : 0;
-    if (depth > MAX_BLOCK_DEPTH) return checker_refuse_limit(checker, field->location, "nested structs", MAX_BLOCK_DEPTH);
+    if (depth > MAX_BLOCK_DEPTH)
+        return checker_refuse_limit(checker, field->location, "nested structs", MAX_BLOCK_DEPTH);
     int alignment = type->structure ? type->structure->alignment : scalar_bytes(type->type.scalar);
     int offset = roundup(structure->bytes, alignment);
     PUSH(checker->arena, structure->fields, {field->text, type, offset});

@@ -35,14 +35,16 @@ static bool count_copies(Unrolling *unrolling, const Stmt *loop) {
 static bool count_block(Unrolling *unrolling, Block block) {
     if (unrolling->outermost) unrolling->count += block.count;
     if (unrolling->outermost && unrolling->count > MAX_UNROLLED) {
-        report_error(unrolling->context, unrolling->outermost->location, "too many statements after unrolling: the limit is %d", MAX_UNROLLED);
+        report_error(unrolling->context, unrolling->outermost->location,
+                     "too many statements after unrolling: the limit is %d", MAX_UNROLLED);
         return false;
     }
     EACH (item, block) {
         const Stmt *stmt = *item, *outermost = unrolling->outermost;
         bool is_unrolled = stmt->mode == LOOP_UNROLLED;
         if (is_unrolled && !outermost) unrolling->outermost = stmt;
-        if (is_unrolled ? !count_copies(unrolling, stmt) : !count_block(unrolling, stmt->body) || !count_block(unrolling, stmt->otherwise))
+        if (is_unrolled ? !count_copies(unrolling, stmt)
+                        : !count_block(unrolling, stmt->body) || !count_block(unrolling, stmt->otherwise))
             return false;
         unrolling->outermost = outermost;
     }

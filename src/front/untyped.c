@@ -67,13 +67,15 @@ const Operand *untyped_literal(Checker *checker, const Node *literal) {
         if (*at != '_') *end++ = *at;
     if (literal->kind == NODE_INTEGER) return integer_literal(checker, digits, literal->location);
     Number number = {.real = strtod(digits, NULL), .single = strtof(digits, NULL), .is_float = true};
-    return isinf(number.real) ? refuse_size(checker, literal->location) : number_new(checker, number, literal->location);
+    return isinf(number.real) ? refuse_size(checker, literal->location)
+                              : number_new(checker, number, literal->location);
 }
 
 static void *refuse_quotient(Checker *checker, const Operand *use) {
     const Operand *quotient = use->number->quotient;
     const char *text = checker_quote(checker, quotient->location), *slash = strchr(text, '/');
-    checker_error(checker, quotient->location, "'%s' is an integer division that drops its remainder, but a float is wanted", text);
+    checker_error(checker, quotient->location,
+                  "'%s' is an integer division that drops its remainder, but a float is wanted", text);
     int length = slash ? (int)(slash - text) : 0;
     while (length > 0 && text[length - 1] == ' ') length--;
     if (quotient->number->divides_literals && length > 0 && isdigit(text[length - 1]))
@@ -119,7 +121,8 @@ static bool divides(Op op) {
 }
 
 static bool is_literal(const Operand *operand) {
-    return !operand->owner && isdigit(operand->location.source->text[operand->location.offset + operand->location.length - 1]);
+    return !operand->owner &&
+           isdigit(operand->location.source->text[operand->location.offset + operand->location.length - 1]);
 }
 
 static const Operand *fold_wholes(Checker *checker, Op op, Operands operands, Location location) {
@@ -130,7 +133,8 @@ static const Operand *fold_wholes(Checker *checker, Op op, Operands operands, Lo
         return operand_of(checker, expr_bool(checker->context, truth.i), location);
     }
     if (divides(op) && b->whole == 0) return checker_error(checker, location, "division by zero");
-    if ((op == OP_SHL || op == OP_SHR) && b->whole < 0) return checker_error(checker, location, "shift by a negative count");
+    if ((op == OP_SHL || op == OP_SHR) && b->whole < 0)
+        return checker_error(checker, location, "shift by a negative count");
     Number result = {.is_complement = op == OP_INVERT || a->is_complement || b->is_complement};
     if (!compute_whole(op, a->whole, b->whole, &result.whole) || !is_in_range(result.whole))
         return refuse_size(checker, location);
@@ -177,7 +181,8 @@ const Operand *untyped_apply(Checker *checker, Op op, Operands operands, Locatio
 
 static const char *number_text(Checker *checker, const Number *number) {
     if (!number->is_float && number->whole >= INT64_MIN && number->whole <= (Whole)UINT64_MAX)
-        return value_text(checker->arena, number->whole < 0 ? SCALAR_I64 : SCALAR_U64, (Value){.u = (uint64_t)number->whole});
+        return value_text(checker->arena, number->whole < 0 ? SCALAR_I64 : SCALAR_U64,
+                          (Value){.u = (uint64_t)number->whole});
     return value_text(checker->arena, SCALAR_F64, (Value){.f = number->real});
 }
 
@@ -192,7 +197,8 @@ static Expr *number_as_float(Checker *checker, const Operand *operand, Scalar sc
     Value value = {.f = scalar == SCALAR_F32 ? number->single : number->real};
     if (isinf(value.f) && !isinf(number->real)) return refuse_misfit(checker, operand, scalar);
     if (value.f == 0 && number->real != 0 && !checker->at.is_dead)
-        report_warning(checker->context, operand->location, "%s becomes 0 in %s", number_text(checker, number), scalar_name(scalar));
+        report_warning(checker->context, operand->location, "%s becomes 0 in %s", number_text(checker, number),
+                       scalar_name(scalar));
     return expr_constant(checker->context, type_of(scalar, 1), value);
 }
 
@@ -208,7 +214,8 @@ static Expr *number_as_integer(Checker *checker, const Operand *operand, Scalar 
 
 static Expr *iota_as(Context *context, Scalar scalar, int lanes) {
     Type counter = type_of(scalar_is_float(scalar) ? SCALAR_I32 : scalar, 1);
-    return expr_convert(context, scalar, expr_ramp(context, expr_number(context, counter, 0), expr_number(context, counter, 1), lanes));
+    return expr_convert(context, scalar,
+                        expr_ramp(context, expr_number(context, counter, 0), expr_number(context, counter, 1), lanes));
 }
 
 static Expr *pending_as(Checker *checker, const Operand *operand, Scalar scalar) {

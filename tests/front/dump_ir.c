@@ -14,7 +14,8 @@ int main(int count, char **arguments) {
     }
     const Ast *ast = front_parse(context, arguments[optind]);
     const Program *program = ast ? front_check(context, ast, &machine) : NULL;
-    for (int i = 0; program && i < program->kernels.count; i++) fputs(dump_kernel(context, program->kernels.items[i]), stdout);
+    for (int i = 0; program && i < program->kernels.count; i++)
+        fputs(dump_kernel(context, program->kernels.items[i]), stdout);
     diagnostics_print(context, stderr);
     context_free(context);
     return program ? 0 : 1;
