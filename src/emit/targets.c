@@ -1,11 +1,13 @@
 /* The back ends. */
 #include "emit/c/emit_c.h"
+#include "emit/fortran/fortran.h"
 #include "emit/generate.h"
 
 #include <string.h>
 
 static const Target targets[] = {
     {"c", NULL, ".c", "isa/scalar.yaml", emit_c},
+    {"fortran", NULL, ".f90", "fortran/fortran.yaml", emit_fortran},
 
     {0},
 };

@@ -3,7 +3,7 @@
 
 #include "base/context.h"
 
-enum { FORTRAN_SHORTEST_LINE = 40, FORTRAN_LONGEST_LINE = 132 };
+enum { FORTRAN_LONGEST_LINE = 132 };
 
 /* Continues each statement, directive or comment that is longer than `width`. Reports a statement that would need
  * more continuation lines than the standard allows. */

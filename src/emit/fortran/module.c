@@ -211,11 +211,6 @@ static void describe_module(Generation *generation, Names *names, StringList inn
 
 void emit_fortran(Generation *generation) {
     Context *context = generation->context;
-    int width = generation->options.line_length ? generation->options.line_length : FORTRAN_LONGEST_LINE;
-    if (width < FORTRAN_SHORTEST_LINE) {
-        report_error(context, NOWHERE, "Fortran needs a --line-length of at least %d", FORTRAN_SHORTEST_LINE);
-        return;
-    }
     const Table *public_table = table_load(generation->templates, "fortran/public.yaml");
     if (!public_table) return;
     EACH (entry, generation->entries)
@@ -226,6 +221,7 @@ void emit_fortran(Generation *generation) {
     describe_module(generation, names, name_entries(generation, public_table, names, fields), fields);
     generate_file(generation, ".f90", "fortran/module.f90", fields);
     /* The standard allows no longer line, whatever the option says. */
-    if (width > FORTRAN_LONGEST_LINE) width = FORTRAN_LONGEST_LINE;
+    int width = generation->options.line_length;
+    if (width == 0 || width > FORTRAN_LONGEST_LINE) width = FORTRAN_LONGEST_LINE;
     LAST(generation->files).text = fortran_fit_lines(context, LAST(generation->files).text, width);
 }

@@ -45,8 +45,9 @@ def draw(features, scope, *arguments):
     kernel = scope.kernel
     allowed = [feature for feature in features if feature.is_basic or kernel.allows(feature.make.__name__)]
     for feature in sorted(allowed, key=lambda feature: kernel.random.expovariate(feature.weight)):
+        before = scope.copy()
         try:
             return feature.make(scope, *arguments)
         except Unfit:
-            pass
+            vars(scope).update(vars(before))
     raise Unfit

@@ -45,7 +45,7 @@ class Function:
 
 def callable_scope(scope, **changes):
     scope.need_room()
-    named = [variable for variable in scope.variables if variable.name.isidentifier() and variable.type.lanes >= 1]
+    named = [variable for variable in scope.variables if not variable.is_element and variable.type.lanes >= 1]
     return scope.inner(variables=named, assignable=[], jumps=(), returns=None, **changes)
 
 

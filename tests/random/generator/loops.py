@@ -57,7 +57,7 @@ def finished_block(body):
     """Statements that end by writing out the variables which they declared."""
     known = len(body.variables)
     block = body.statements()
-    for variable in [variable for variable in body.variables[known:] if variable.name.isidentifier()][-2:]:
+    for variable in [variable for variable in body.variables[known:] if not variable.is_element][-2:]:
         try:
             block += publish(body, variable)
         except Unfit:
@@ -82,7 +82,7 @@ def fill(scope, array, is_next=False):
     if is_next:
         body.arrays += [array] * 3
     else:
-        body.variables.append(Variable(str(target), array.type, array.span))
+        body.variables.append(Variable(str(target), array.type, array.span, is_element=True))
     block = body.statements(1) if scope.kernel.chance(0.3) else []
     if is_next:
         write = [Node(f"next {target} = @;", body.value(array.type, 2, within=array.span))]
@@ -104,12 +104,10 @@ def shared_array(scope):
     """A local array that one forall writes and the next reads."""
     scope.need_room()
     axes = [scope.new_axis(scope.random.choice([5, 9, 70])) for _ in range(scope.random.randint(1, 2))]
-    trial = scope.inner()
-    block = declare_array(trial, scope.kernel.number_type(), [arrays.Dimension(axis) for axis in axes])
-    block += fill(trial, trial.owned[-1])
-    head, body = open_loops(trial, "forall", axes)
+    block = declare_array(scope, scope.kernel.number_type(), [arrays.Dimension(axis) for axis in axes])
+    block += fill(scope, scope.owned[-1])
+    head, body = open_loops(scope, "forall", axes)
     block.append(Node("@ @", head, finished_block(body)))
-    scope.arrays, scope.owned = trial.arrays, trial.owned
     return block
 
 

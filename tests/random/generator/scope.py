@@ -43,6 +43,7 @@ class Variable:
     span: Range
     is_firm: bool = False
     bench: list = field(default_factory=list)
+    is_element: bool = False
 
     def declaration(self):
         return f"{self.name}: {self.type}"
@@ -87,12 +88,13 @@ class Scope:
         self.returns = None  # a Variable that describes what `return` takes, if it may stand here
         self.is_pure = False  # in a function that is called from an expression, and writes only its own variables
 
-    def inner(self, **changes):
+    def copy(self, **changes):
         scope = copy(self)
-        scope.__dict__.update({key: list(value) for key, value in vars(self).items() if isinstance(value, list)})
-        scope.nesting += 1
-        scope.__dict__.update(changes)
+        vars(scope).update({key: list(value) for key, value in vars(self).items() if isinstance(value, list)}, **changes)
         return scope
+
+    def inner(self, **changes):
+        return self.copy(nesting=self.nesting + 1, **changes)
 
     def parallel(self):
         """The scope of a forall's body: what was writable becomes shared."""

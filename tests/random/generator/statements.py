@@ -29,7 +29,7 @@ def store(scope, value):
     mode = scope.random.choice(["out", "inout"])
     target = arrays.new_output(scope, mode, value.type, value.span.union(Range(0, 1)))
     if scope.kernel.sometimes("reuse_element", 0.5):
-        place = Variable(str(target), target.type, target.span)
+        place = Variable(str(target), target.type, target.span, is_element=True)
         scope.variables.append(place)
         scope.assignable.append(place)
     return [Node("@ = @;", str(target), value)]
@@ -86,7 +86,7 @@ def output(scope):
 def update_in_place(scope):
     kind = scope.kernel.any_type()
     target = arrays.new_output(scope, "inout", kind, random_range(scope.random, kind))
-    place = Variable(str(target), kind, target.span)
+    place = Variable(str(target), kind, target.span, is_element=True)
     scope.variables.append(place)
     scope.assignable.append(place)
     return assign(scope, target, target.span)

@@ -126,10 +126,7 @@ def vector_variable(scope):
 def array_of_vectors(scope):
     kind = scope.kernel.number_type(some_lanes(scope))
     dimension = arrays.Dimension(constant_axis(scope.random.randint(1, 4)))
-    trial = scope.inner()
-    block = declare_array(trial, kind, [dimension]) + element_assignment(trial)
-    scope.arrays, scope.owned = trial.arrays, trial.owned
-    return block
+    return declare_array(scope, kind, [dimension]) + element_assignment(scope)
 
 
 @statement(2, is_basic=True)
