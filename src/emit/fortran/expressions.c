@@ -46,16 +46,22 @@ static Spelled named_constant(Writer *writer, const char *stem, Type type, const
     return spelled_atom(name);
 }
 
-/* Each is made from its bits, since compilers refuse to fold even the negation of an infinity. */
+static bool has_literal(Scalar scalar, double number) {
+    return number == 0 || (scalar == SCALAR_F32 ? isnormal((float)number) : isnormal(number));
+}
+
+/* Each is made from its bits: compilers refuse to fold even the negation of an infinity, and warn of underflow. */
 static Spelled special_float(Writer *writer, Type type, Value value) {
-    Value bits;
-    evaluate_op(OP_BITCAST, type.scalar, signed_like(type.scalar), &value, &bits);
-    Spelled pattern = fortran_constant(writer, signed_like(type.scalar), bits);
-    const char *stem = isinf(value.f) ? "inf" : "nan";
-    if (isnan(value.f) && bits.i << (type.scalar == SCALAR_F32 ? 42 : 13) != 0)
-        stem = arena_printf(writer->context->arena, "nan_%llx", (unsigned long long)bits.u);
-    if (signbit(value.f)) stem = arena_printf(writer->context->arena, "minus_%s", stem);
-    return named_constant(writer, stem, type,
+    Arena *arena = writer->context->arena;
+    Scalar integer = signed_like(type.scalar);
+    Value bits, magnitude;
+    evaluate_op(OP_BITCAST, type.scalar, integer, &value, &bits);
+    evaluate_op(OP_BITCAST, type.scalar, integer, &(Value){.f = fabs(value.f)}, &magnitude);
+    const char *stem = isinf(value.f) ? "inf"
+                                      : arena_printf(arena, "%s_%llx", isnan(value.f) ? "nan" : "subnormal",
+                                                     (unsigned long long)magnitude.u);
+    Spelled pattern = fortran_constant(writer, integer, bits);
+    return named_constant(writer, signbit(value.f) ? arena_printf(arena, "minus_%s", stem) : stem, type,
                           spell(writer->printer->speller, "from_bits", type, type, 1, &pattern).text);
 }
 
@@ -66,7 +72,7 @@ Spelled fortran_constant(Writer *writer, Scalar scalar, Value value) {
         value = value_normalize(scalar, value);
     }
     Type type = type_of(scalar, 1);
-    if (scalar_is_float(scalar) && !isfinite(value.f)) return special_float(writer, type, value);
+    if (scalar_is_float(scalar) && !has_literal(scalar, value.f)) return special_float(writer, type, value);
     if (scalar_is_signed(scalar) && value.i == scalar_lowest(scalar).i)
         return named_constant(writer, "lowest", type, spell_word(speller, "lowest", type));
     return spell_constant(speller, scalar, value);

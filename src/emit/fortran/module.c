@@ -17,7 +17,8 @@
 
 /* The first sequencing lets the work on lanes be moved ahead of its statement; the second is for masked loads. */
 static Block scalar_statements(Context *context, Block block) {
-    return fortran_sequence_block(context, fortran_lane_loops(context, fortran_sequence_block(context, block)));
+    block = fortran_lane_loops(context, fortran_sequence_block(context, block));
+    return fortran_hide_subscripts(context, fortran_sequence_block(context, block));
 }
 
 static Expr *write_steps_to(Writer *writer, Expr *expr) {

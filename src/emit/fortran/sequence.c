@@ -64,12 +64,6 @@ static bool has_refused_constant(const Expr *expr) {
     return (is_zero && expr->op >= OP_DIV && expr->op <= OP_MOD) || (expr->count <= 2 && expr->args[0]->op == OP_CONST);
 }
 
-static bool is_outside(const Dimension *dimension, const Expr *subscript) {
-    int64_t at, lower, extent;
-    if (!expr_is_integer(subscript, &at) || !expr_is_integer(dimension->lower, &lower)) return false;
-    return at < lower || (expr_is_integer(dimension->extent, &extent) && at >= lower + extent);
-}
-
 Expr *fortran_sequence_expr(Context *context, Expr *expr, Block *before) {
     if (expr->count == 0) return expr;
     if (needs_branch(expr)) {
@@ -78,11 +72,7 @@ Expr *fortran_sequence_expr(Context *context, Expr *expr, Block *before) {
         return expr_var(context, var);
     }
     Expr *copy = expr_copy(context, expr), **args = copy->args;
-    for (int k = 0; k < copy->count; k++) {
-        args[k] = fortran_sequence_expr(context, args[k], before);
-        if (copy->op == OP_LOAD && args[k]->type.lanes == 1 && is_outside(&copy->var->dimensions[k], args[k]))
-            args[k] = block_let(context, before, "at", args[k]);
-    }
+    for (int k = 0; k < copy->count; k++) args[k] = fortran_sequence_expr(context, args[k], before);
     if (copy->mask) copy->mask = fortran_sequence_expr(context, copy->mask, before);
     if (has_refused_constant(copy))
         args[copy->count - 1] = block_let(context, before, "operand", args[copy->count - 1]);

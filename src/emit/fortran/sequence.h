@@ -9,3 +9,5 @@ Block fortran_sequence_block(Context *context, Block block);
 Expr *fortran_sequence_expr(Context *context, Expr *expr, Block *before);
 /* Makes a while loop run `ahead` before each test of its condition. */
 void fortran_test_inside(Context *context, Stmt *loop, Block ahead);
+/* Moves into variables the subscripts that a compiler would wrongly warn of. For scalar IR, once it is sequenced. */
+Block fortran_hide_subscripts(Context *context, Block block);
