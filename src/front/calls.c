@@ -112,6 +112,7 @@ static const Operand *inline_call(Checker *checker, Symbol *function, const Node
     SymbolState state = function->state;
     function->state = SYMBOL_IN_PROGRESS;
     checker->at.call_depth++;
+    checker->at.frame = &frame;
     bool is_bound = bind_parameters(checker, &frame, arguments);
     const Operand *result = is_bound ? function_body(checker) : NULL;
     checker->at = outside;
