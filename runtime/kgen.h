@@ -212,7 +212,8 @@ typedef struct {
 typedef struct {
     int64_t samples, calls_per_sample;
     KgenStatistics seconds;                  /* per call */
-    bool is_noisy;                           /* the middle half of the samples spreads over more than 5% */
+    double spread;                           /* the seconds between the lower and the upper quartile */
+    bool is_noisy;                           /* that is over 5% of the median */
     double upload_seconds, download_seconds; /* of a kernel's arrays; 0 on the CPU */
     int reading_count;
     KgenReading readings[KGEN_MAX_READINGS];

@@ -143,12 +143,13 @@ static void summarize(Sampler *sampler, KgenMeasurement *measurement) {
     for (int64_t i = 0; i < sampler->count; i++) sum += sampler->samples[i];
     double least = quantile(sampler, 0), most = quantile(sampler, 1), mean = fmin(fmax(sum / count, least), most);
     for (int64_t i = 0; i < sampler->count; i++) squares += (sampler->samples[i] - mean) * (sampler->samples[i] - mean);
-    double median = quantile(sampler, 0.5);
+    double median = quantile(sampler, 0.5), spread = quantile(sampler, 0.75) - quantile(sampler, 0.25);
     *measurement = (KgenMeasurement){
         .samples = sampler->count,
         .calls_per_sample = sampler->calls,
         .seconds = {least, median, mean, most, count > 1 ? sqrt(squares / (count - 1)) : 0},
-        .is_noisy = quantile(sampler, 0.75) - quantile(sampler, 0.25) > NOISY_SHARE * median,
+        .spread = spread,
+        .is_noisy = spread > NOISY_SHARE * median,
     };
 }
 

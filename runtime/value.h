@@ -22,3 +22,6 @@ typedef struct {
 
 KgenRows kgen_rows_of(const KgenParameter *parameter, const KgenArgument *array);
 char *kgen_row_start(const KgenRows *rows, int64_t row);
+
+/* Three digits and a unit: "12.3 ms". */
+void kgen_seconds_text(double seconds, char text[KGEN_VALUE_TEXT_BYTES]);

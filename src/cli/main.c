@@ -10,6 +10,10 @@ static const struct {
     const char *summary;
 } commands[] = {
     {"generate", command_generate, "write the target's source files (the default)"},
+    {"run", command_run, "compile the kernels and time them"},
+    {"build", command_build, "make a kernel module, or a benchmark program"},
+    {"compare", command_compare, "say what changed between two reports of run --json"},
+    {"config", command_config, "print each setting, and where it came from"},
 };
 
 const char *commands_summary(Arena *arena) {

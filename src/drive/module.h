@@ -3,6 +3,7 @@
 #pragma once
 
 #include "drive/driver.h"
+#include "emit/generate.h"
 
 /* One compiled form of every kernel. Its name in the descriptor is `name`, or else "TARGET:ISA" or "TARGET". */
 typedef struct {
@@ -17,11 +18,16 @@ typedef struct {
     const char *path;
     StringList kernels; /* empty for all */
     LIST(ModuleVariant) variants;
-    StringList link_inputs; /* the user's objects, libraries and linker options */
-    bool is_debug;          /* -O0 -g, with line directives */
-    bool is_program;        /* a program with the runtime in it, in place of a library */
-    bool is_for_export;     /* it may run on another machine, so nothing is taken from this one's devices */
+    const GenerateOptions *options; /* for --vary, --prefix, --math and the like; or NULL */
+    StringList link_inputs;         /* the user's objects, libraries and linker options */
+    bool is_debug;                  /* -O0 -g, with line directives */
+    bool is_program;                /* a program with the runtime in it, in place of a library */
+    bool is_for_export;             /* it may run on another machine, so nothing is taken from this one's devices */
 } ModuleRequest;
 
-/* Compiles the variants in parallel. Gives a path in the cache, or NULL after reporting errors. */
+/* Compiles the variants in parallel. Gives a file that lasts until the process ends, or NULL after reporting errors. */
 const char *module_build(Driver *driver, const ModuleRequest *request);
+/* Adds a variant for each target, or for the C target one for each of `isas`, of which "native" is resolved. */
+bool module_add_variants(Context *context, ModuleRequest *request, StringList targets, StringList isas);
+/* The stem of a path. */
+const char *module_name(Arena *arena, const char *path);

@@ -1,11 +1,11 @@
 #!/bin/sh
-# embed.sh FOLDER: prints the C source that defines the table of embedded.h.
+# embed.sh FOLDER [TABLE]: prints the C source that defines a table like that of embedded.h.
 set -eu
 export LC_ALL=C
 cd "$1"
 echo '#include "emit/embedded.h"'
-echo 'const EmbeddedFile embedded_templates[] = {'
-find . -type f ! -name local.mk ! -name '.*' ! -name '*~' | sort | while read -r path; do
+echo "const EmbeddedFile ${2:-embedded_templates}[] = {"
+find . -type f ! -name local.mk ! -name "*.o" ! -path "*/.deps/*" ! -name '.*' ! -name '*~' | sort | while read -r path; do
     echo "{\"${path#./}\", \"\""
     sed -e 's/[\\"?]/\\&/g' -e 's/.*/"&\\n"/' "$path"
     echo '},'

@@ -1,0 +1,85 @@
+#include "drive/isolate.h"
+
+#include "base/text.h"
+#include "support.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { REPLY, MESSAGES, CHANNEL_COUNT };
+enum { MOST_MESSAGE_BYTES = 1 << 20 };
+
+/* Shared with the child, because Fortran's `error stop` and other libraries exit with statuses of their own. */
+typedef struct {
+    bool has_returned;
+    int status;
+} Ending;
+
+static _Noreturn void be_child(IsolatedFunction *function, void *data, int pipes[CHANNEL_COUNT][2], Ending *ending) {
+    kgen_become_child();
+    dup2(pipes[MESSAGES][1], STDOUT_FILENO);
+    dup2(pipes[MESSAGES][1], STDERR_FILENO);
+    int status = function(data, fdopen(pipes[REPLY][1], "w"));
+    fflush(NULL);
+    *ending = (Ending){true, status};
+    _exit(0);
+}
+
+/* Reads until the child closes both channels. False if the limit comes first. */
+static bool listen_to(struct pollfd channels[CHANNEL_COUNT], Text texts[CHANNEL_COUNT], double limit_seconds) {
+    double deadline = kgen_now() + limit_seconds;
+    while (channels[REPLY].fd >= 0 || channels[MESSAGES].fd >= 0) {
+        double left = limit_seconds > 0 ? deadline - kgen_now() : INFINITY;
+        if (left <= 0) return false;
+        if (poll(channels, CHANNEL_COUNT, (int)ceil(1000 * fmin(left, 60))) <= 0) continue;
+        for (int i = 0; i < CHANNEL_COUNT; i++) {
+            if (!channels[i].revents) continue;
+            char bytes[1 << 16];
+            ssize_t count = read(channels[i].fd, bytes, sizeof bytes);
+            if (count <= 0)
+                channels[i].fd = -1;
+            else if (i == REPLY || texts[i].length < MOST_MESSAGE_BYTES)
+                text_append_bytes(&texts[i], bytes, (size_t)count);
+            if (i == REPLY) deadline = kgen_now() + limit_seconds;
+        }
+    }
+    return true;
+}
+
+static Isolated watch(Arena *arena, pid_t child, int pipes[CHANNEL_COUNT][2], const Ending *ending, double limit) {
+    struct pollfd channels[] = {{pipes[REPLY][0], POLLIN, 0}, {pipes[MESSAGES][0], POLLIN, 0}};
+    Text texts[] = {{.arena = arena}, {.arena = arena}};
+    bool is_in_time = listen_to(channels, texts, limit);
+    if (!is_in_time) kill(child, SIGKILL);
+    int status = 0;
+    waitpid(child, &status, 0);
+    KgenError death;
+    kgen_describe_death(status, &death);
+    if (!is_in_time) kgen_fail(&death, "did not end within %g s", limit);
+    return (Isolated){ending->has_returned ? NULL : arena_printf(arena, "%s", death.message), ending->status,
+                      text_string(&texts[REPLY]), texts[REPLY].length, text_string(&texts[MESSAGES])};
+}
+
+Isolated isolate_run(Context *context, IsolatedFunction *function, void *data, double limit_seconds) {
+    int pipes[CHANNEL_COUNT][2] = {{-1, -1}, {-1, -1}};
+    Ending *ending = mmap(NULL, sizeof *ending, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    bool is_ready =
+        ending != MAP_FAILED && pipe2(pipes[REPLY], O_CLOEXEC) == 0 && pipe2(pipes[MESSAGES], O_CLOEXEC) == 0;
+    fflush(NULL);
+    pid_t child = is_ready ? fork() : -1;
+    if (child == 0) be_child(function, data, pipes, ending);
+    Isolated outcome = {.reply = "", .messages = ""};
+    if (child < 0) outcome.failure = arena_printf(context->arena, "could not be started (%s)", strerror(errno));
+    for (int i = 0; i < CHANNEL_COUNT; i++) close(pipes[i][1]);
+    if (child > 0) outcome = watch(context->arena, child, pipes, ending, limit_seconds);
+    for (int i = 0; i < CHANNEL_COUNT; i++) close(pipes[i][0]);
+    if (ending != MAP_FAILED) munmap(ending, sizeof *ending);
+    return outcome;
+}

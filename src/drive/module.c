@@ -1,0 +1,280 @@
+#include "drive/module.h"
+
+#include "device.h"
+#include "drive/descriptor.h"
+#include "drive/steps.h"
+#include "emit/embedded.h"
+#include "emit/isa.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The files of runtime/. */
+extern const EmbeddedFile embedded_runtime[];
+
+/* For a CUDA module that is built with no GPU at hand: the oldest that CUDA 13 knows. Newer ones compile its PTX. */
+#define PORTABLE_CUDA_ARCHITECTURE "sm_75"
+
+typedef struct {
+    Driver *driver;
+    Arena *arena;
+    const ModuleRequest *request;
+    DescribedVariantList variants;
+    bool has_openmp;
+} Plan;
+
+static bool has_target(const Plan *plan, const char *target) {
+    EACH (variant, plan->request->variants)
+        if (strcmp(variant->target, target) == 0) return true;
+    return false;
+}
+
+static bool ends_with(const char *text, const char *ending) {
+    size_t length = strlen(text), own = strlen(ending);
+    return length >= own && strcmp(text + length - own, ending) == 0;
+}
+
+/* An exported module gives the first variant of each target its plain names. Elsewhere every name gets a suffix, so
+ * that a kernel may be called `main` or `gamma`. */
+static const char *variant_suffix(const Plan *plan, int index) {
+    const ModuleRequest *request = plan->request;
+    bool is_plain = request->is_for_export && !request->is_program;
+    for (int i = 0; i < index; i++)
+        is_plain &= strcmp(request->variants.items[i].target, request->variants.items[index].target) != 0;
+    return is_plain ? "" : arena_printf(plan->arena, "_kgen%d", index);
+}
+
+static Generation *generate_variant(const Plan *plan, int index, const char *suffix) {
+    Context *context = plan->driver->context;
+    const ModuleRequest *request = plan->request;
+    const ModuleVariant *variant = &request->variants.items[index];
+    GenerateOptions options = request->options ? *request->options : (GenerateOptions){0};
+    options.path = request->path;
+    options.kernels = request->kernels;
+    options.target = variant->target;
+    options.stem = arena_printf(plan->arena, "variant%d", index);
+    options.suffix = arena_printf(plan->arena, "%s%s", options.suffix ? options.suffix : "", suffix);
+    options.has_line_directives |= request->is_debug;
+    if (variant->isa || strcmp(variant->target, "c") != 0) options.isas = (StringList){0};
+    if (variant->isa) PUSH(plan->arena, options.isas, variant->isa);
+    int shared_count = context->definitions.count;
+    EACH (definition, variant->definitions) PUSH(plan->arena, context->definitions, *definition);
+    Generation *generation = generate(context, &options);
+    context->definitions.count = shared_count;
+    return generation;
+}
+
+static bool generate_variants(Plan *plan) {
+    for (int i = 0; i < plan->request->variants.count; i++) {
+        const ModuleVariant *variant = &plan->request->variants.items[i];
+        DescribedVariant described = {.name = variant->name,
+                                      .isa = variant->isa,
+                                      .suffix = variant_suffix(plan, i),
+                                      .toolchain = toolchain_of(variant->target)};
+        if (!described.name)
+            described.name =
+                variant->isa ? arena_printf(plan->arena, "%s:%s", variant->target, variant->isa) : variant->target;
+        if (!(described.generation = generate_variant(plan, i, described.suffix))) return false;
+        PUSH(plan->arena, plan->variants, described);
+    }
+    return true;
+}
+
+static StringList compiler_and_flags(const Plan *plan, const Toolchain *toolchain) {
+    StringList command = toolchain_words(plan->driver, toolchain->compiler);
+    words_add_all(plan->arena, &command, toolchain_words(plan->driver, toolchain->flags));
+    return command;
+}
+
+static StringList cuda_command(const Plan *plan) {
+    StringList command = compiler_and_flags(plan, toolchain_of("cuda"));
+    const char *text = words_text(plan->arena, command);
+    if (!strstr(text, "-arch") && !strstr(text, "-gencode") && !strstr(text, "--generate-code")) {
+        const char *version = plan->request->is_for_export ? NULL : driver_device(plan->driver, "cuda")->version;
+        PUSH(plan->arena, command,
+             arena_printf(plan->arena, "-arch=%s", version ? version : PORTABLE_CUDA_ARCHITECTURE));
+    }
+    PUSH(plan->arena, command, "-forward-unknown-to-host-compiler");
+    return command;
+}
+
+static StringList variant_command(const Plan *plan, const Toolchain *toolchain) {
+    Arena *arena = plan->arena;
+    StringList command = toolchain->device == KGEN_CUDA ? cuda_command(plan) : compiler_and_flags(plan, toolchain);
+    const char *opencl_flags = plan->driver->settings.items[SETTING_CLFLAGS].value;
+    if (toolchain->device == KGEN_CPU && plan->has_openmp) PUSH(arena, command, "-fopenmp");
+    if (toolchain->device == KGEN_OPENCL && *opencl_flags)
+        PUSH(arena, command, arena_printf(arena, "-DKGEN_CL_OPTIONS=%s", descriptor_string(arena, opencl_flags)));
+    if (plan->request->is_debug) words_add(arena, &command, toolchain->device == KGEN_CUDA ? "-G" : "-O0", "-g", NULL);
+    PUSH(arena, command, "-fPIC");
+    return command;
+}
+
+static Step *compile_step(Arena *arena, StringList command, FileList files, const char *source) {
+    Step *step = NEW(arena, Step);
+    *step = (Step){.command = command, .files = files, .source = source, .ending = ".o"};
+    return step;
+}
+
+static Step *variant_step(const Plan *plan, DescribedVariant *variant) {
+    const Generation *generation = variant->generation;
+    StringList command = variant_command(plan, variant->toolchain);
+    variant->flags = words_text(plan->arena, command);
+    FileList files = {generation->files.items, generation->files.count, generation->files.count};
+    return compile_step(plan->arena, command, files,
+                        arena_printf(plan->arena, "%s%s", generation->options.stem, variant->toolchain->source_ending));
+}
+
+/* The user's flags say what machine it is for; the rest keeps them from changing its arithmetic. */
+static StringList harness_command(const Plan *plan) {
+    StringList command = compiler_and_flags(plan, toolchain_of("c"));
+    words_add(plan->arena, &command, "-std=gnu11", "-O1", "-w", "-fPIC", "-fwrapv", "-fno-fast-math",
+              "-ffp-contract=off", NULL);
+    return command;
+}
+
+/* `source`, with the runtime's files whose names end as given. */
+static FileList with_runtime_files(Arena *arena, OutputFile source, const char *ending) {
+    FileList files = {0};
+    PUSH(arena, files, source);
+    for (const EmbeddedFile *file = embedded_runtime; file->name; file++)
+        if (ends_with(file->name, ending)) PUSH(arena, files, {file->name, file->text});
+    return files;
+}
+
+const char *module_name(Arena *arena, const char *path) {
+    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path, *dot = strrchr(name, '.');
+    return arena_strndup(arena, name, dot && dot != name ? (size_t)(dot - name) : strlen(name));
+}
+
+static Step *descriptor_step(const Plan *plan) {
+    const char *text = descriptor_source(plan->driver->context, module_name(plan->arena, plan->request->path),
+                                         plan->variants, plan->request->is_program);
+    if (!text) return NULL;
+    StringList command = harness_command(plan);
+    if (plan->has_openmp) PUSH(plan->arena, command, "-fopenmp");
+    OutputFile source = {"descriptor.c", text};
+    return compile_step(plan->arena, command, with_runtime_files(plan->arena, source, "kgen.h"), source.name);
+}
+
+static void add_runtime_steps(const Plan *plan, Step *link) {
+    StringList command = harness_command(plan);
+    PUSH(plan->arena, command, "-D_GNU_SOURCE");
+    for (const EmbeddedFile *file = embedded_runtime; file->name; file++) {
+        if (!ends_with(file->name, ".c") || strcmp(file->name, "main.c") == 0) continue;
+        FileList files = with_runtime_files(plan->arena, (OutputFile){file->name, file->text}, ".h");
+        PUSH(plan->arena, link->objects, compile_step(plan->arena, command, files, file->name));
+    }
+}
+
+/* Only nvcc knows where CUDA's libraries are, and only a Fortran compiler where its own are; but gfortran's are
+ * GCC's, and the C compiler must bring its OpenMP. */
+static void choose_linker(const Plan *plan, Step *link) {
+    bool has_fortran = has_target(plan, "fortran");
+    bool is_gfortran = strstr(plan->driver->settings.items[SETTING_FC].value, "gfortran") != NULL;
+    const char *linker = has_fortran && !is_gfortran ? "fortran" : "c";
+    link->command = has_target(plan, "cuda") ? cuda_command(plan) : compiler_and_flags(plan, toolchain_of(linker));
+    if (has_fortran && is_gfortran) PUSH(plan->arena, link->libraries, "-lgfortran");
+    if (plan->has_openmp) PUSH(plan->arena, link->command, "-fopenmp");
+    if (!plan->request->is_program) words_add(plan->arena, &link->command, "-shared", "-Xlinker", "-Bsymbolic", NULL);
+}
+
+/* A machine may have the loader that runs OpenCL, without the name that -lOpenCL looks for. */
+static void add_opencl_library(const Plan *plan, Step *link) {
+    const char *path = plan->request->is_for_export ? NULL : kgen_opencl_library();
+    if (path) PUSH(plan->arena, link->libraries, "-Xlinker");
+    PUSH(plan->arena, link->libraries, path ? path : "-lOpenCL");
+}
+
+static Step *link_step(Plan *plan) {
+    Arena *arena = plan->arena;
+    const ModuleRequest *request = plan->request;
+    Step *link = NEW(arena, Step);
+    link->ending = request->is_program ? ".exe" : ".so";
+    EACH (variant, plan->variants) PUSH(arena, link->objects, variant_step(plan, variant));
+    Step *descriptor = descriptor_step(plan);
+    if (!descriptor) return NULL;
+    PUSH(arena, link->objects, descriptor);
+    if (request->is_program) add_runtime_steps(plan, link);
+    words_add_all(arena, &link->libraries, request->link_inputs);
+    words_add_all(arena, &link->libraries, toolchain_words(plan->driver, SETTING_LDFLAGS));
+    link->is_never_kept = link->libraries.count > 0 || request->is_for_export;
+    choose_linker(plan, link);
+    if (has_target(plan, "opencl")) add_opencl_library(plan, link);
+    if (request->is_program || has_target(plan, "opencl"))
+        words_add(arena, &link->libraries, "-ldl", "-lpthread", NULL);
+    PUSH(arena, link->libraries, "-lm");
+    return link;
+}
+
+/* Builds a tiny library whose key stands for the compiler. */
+static Step *openmp_trial(const Plan *plan, bool has_openmp) {
+    Step *link = NEW(plan->arena, Step);
+    *link = (Step){.command = compiler_and_flags(plan, toolchain_of("c")), .ending = ".so"};
+    words_add(plan->arena, &link->command, "-fPIC", has_openmp ? "-fopenmp" : "-DKGEN_WITHOUT_OPENMP", NULL);
+    const Source *source = template_find(plan->variants.items[0].generation->templates, "module/openmp_trial.c");
+    FileList files = {0};
+    PUSH(plan->arena, files, {"trial.c", source->text});
+    PUSH(plan->arena, link->objects, compile_step(plan->arena, link->command, files, "trial.c"));
+    words_add(plan->arena, &link->libraries, "-shared", NULL);
+    return link;
+}
+
+/* Most compilers have OpenMP, so the question is put only once a build has failed. The trial without it is built
+ * only after the one with it fails; so finding that in the cache is a reason to ask at once. */
+static bool lacks_openmp(const Plan *plan, bool has_failed) {
+    Cache *cache = plan->driver->cache;
+    Step *with = openmp_trial(plan, true), *without = openmp_trial(plan, false);
+    if (!has_failed && !cache_fetch(cache, step_key(plan->arena, without))) return false;
+    return !steps_run(cache, &with, 1) && steps_run(cache, &without, 1);
+}
+
+static bool has_compilers(const Plan *plan) {
+    const char *missing = toolchain_missing(plan->driver, SETTING_CC);
+    EACH (variant, plan->variants)
+        if (!missing) missing = toolchain_missing(plan->driver, variant->toolchain->compiler);
+    if (missing) report_error(plan->driver->context, NOWHERE, "%s", missing);
+    return !missing;
+}
+
+static bool open_cache(Driver *driver) {
+    long long megabytes = strtoll(driver->settings.items[SETTING_CACHE_MEGABYTES].value, NULL, 10);
+    if (!driver->cache) driver->cache = cache_open(driver->context, megabytes << 20);
+    return driver->cache != NULL;
+}
+
+const char *module_build(Driver *driver, const ModuleRequest *request) {
+    INVARIANT(request->variants.count > 0);
+    Plan plan = {.driver = driver, .arena = driver->context->arena, .request = request};
+    if (!generate_variants(&plan) || !has_compilers(&plan) || !open_cache(driver)) return NULL;
+    bool wants_openmp = strcmp(driver->settings.items[SETTING_OPENMP].value, "true") == 0;
+    plan.has_openmp =
+        wants_openmp && (has_target(&plan, "c") || has_target(&plan, "fortran")) && !lacks_openmp(&plan, false);
+    Step *link = link_step(&plan);
+    if (link && !steps_run(driver->cache, &link, 1) && plan.has_openmp && lacks_openmp(&plan, true)) {
+        plan.has_openmp = false;
+        if ((link = link_step(&plan))) steps_run(driver->cache, &link, 1);
+    }
+    if (link && link->failure) report_error(driver->context, NOWHERE, "%s", link->failure);
+    return link && !link->failure ? cache_path(driver->cache, link->key) : NULL;
+}
+
+static void add_variant(Arena *arena, ModuleRequest *request, const char *target, const char *isa) {
+    EACH (variant, request->variants)
+        if (strcmp(variant->target, target) == 0 && variant->isa == isa) return;
+    PUSH(arena, request->variants, {.target = target, .isa = isa});
+}
+
+bool module_add_variants(Context *context, ModuleRequest *request, StringList targets, StringList isas) {
+    Templates templates = {.context = context, .folder = request->options ? request->options->template_folder : NULL};
+    EACH (target, targets) {
+        if (strcmp(*target, "c") != 0 || isas.count == 0) {
+            add_variant(context->arena, request, *target, NULL);
+            continue;
+        }
+        TableList tables = isa_choose(&templates, isas);
+        if (tables.count == 0) return false;
+        EACH (table, tables) add_variant(context->arena, request, *target, isa_name(*table));
+    }
+    return true;
+}
