@@ -57,7 +57,7 @@ static bool print_special_case(Printer *printer, Expr *expr, Spelled *spelled) {
     Expr *a = expr->args[0], *b = expr->args[1];
     bool swaps = (expr->op == OP_MIN || expr->op == OP_MAX) && is_plain_constant(a);
     if (swaps) a = expr->args[1], b = expr->args[0];
-    Type type = print_register_type(a->type), result = print_register_type(expr->type);
+    Type type = selector_whole(a->type), result = selector_whole(expr->type);
     const char *const endings[] = {"by_constant", "by_scalar", "of_scalar"};
     const bool applies[] = {is_plain_constant(b) && a->op != OP_CONST, b->op == OP_BROADCAST, a->op == OP_BROADCAST};
     for (int k = 0; k < COUNT_OF(endings); k++) {

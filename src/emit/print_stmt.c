@@ -134,7 +134,7 @@ static void print_declaration(Printer *printer, const Stmt *stmt) {
 }
 
 static const char *update_text(Printer *printer, const Stmt *stmt, const char *manner) {
-    Type type = print_register_type(stmt->target->type);
+    Type type = selector_whole(stmt->target->type);
     const char *name = arena_printf(printer->context->arena, "%s_%s", manner, op_info(stmt->update)->key);
     if (!stmt->is_atomic && !spell_exists(printer->speller, name, type, type)) return NULL;
     Spelled operands[] = {print_expr(printer, stmt->target), print_expr(printer, stmt->value)};

@@ -2,14 +2,6 @@
 
 #include "emit/layout.h"
 
-enum { NARROWEST_REGISTER = 16 };
-
-Type print_register_type(Type type) {
-    if (type.lanes > 1 && type_bytes(type) < NARROWEST_REGISTER)
-        type.lanes = NARROWEST_REGISTER / scalar_bytes(type.scalar);
-    return type;
-}
-
 static Spelled print_operands(Printer *printer, const char *name, Type type, Type result, int count, Expr **args) {
     Spelled operands[3];
     for (int k = 0; k < count; k++) operands[k] = print_expr(printer, args[k]);
@@ -33,7 +25,7 @@ static Spelled print_access(Printer *printer, Expr *place, Expr *value, bool is_
     } else if (place->op == OP_STRIDED) {
         kind = "_strided";
         operands[count++] = print_expr(printer, place->args[1]);
-    } else if (!place->mask && type_bytes(type) >= NARROWEST_REGISTER) {
+    } else if (!place->mask && selector_whole(type).lanes == type.lanes) {
         /* A streaming store is aligned whether or not that was proved. */
         kind = is_streaming ? "_streaming" : place->alignment >= type_bytes(type) ? "_aligned" : "";
     }
@@ -62,7 +54,7 @@ static Spelled print_lanes(Printer *printer, const Expr *vector) {
 static Spelled print_shuffle(Printer *printer, const Expr *shuffle) {
     Arena *arena = printer->context->arena;
     int lanes = shuffle->type.lanes;
-    Type type = print_register_type(shuffle->type);
+    Type type = selector_whole(shuffle->type);
     StringList picks = {0};
     for (int lane = 0; lane < type.lanes; lane++) {
         int pick = lane < lanes ? (int)shuffle->args[2 + lane]->value.i : 0;
@@ -87,7 +79,7 @@ static bool is_all_zero_bits(const Expr *expr) {
 }
 
 static Spelled print_select(Printer *printer, const Expr *select) {
-    Type type = print_register_type(select->type);
+    Type type = selector_whole(select->type);
     Expr **args = select->args;
     if (is_all_zero_bits(args[2])) return print_operands(printer, "keep", type, type, 2, args);
     if (is_all_zero_bits(args[1])) return print_operands(printer, "clear", type, type, 2, (Expr *[]){args[0], args[2]});
@@ -99,14 +91,14 @@ static Spelled print_lanewise(Printer *printer, const Expr *expr) {
     /* The spare lanes must not be divided, and may change in number when their width changes. */
     bool divides = expr->op == OP_REM || expr->op == OP_MOD || (expr->op == OP_DIV && !scalar_is_float(type.scalar));
     if (!divides && scalar_bytes(type.scalar) == scalar_bytes(result.scalar)) {
-        type = print_register_type(type);
-        result = print_register_type(result);
+        type = selector_whole(type);
+        result = selector_whole(result);
     }
     return print_operands(printer, op_info(expr->op)->key, type, result, expr->count, expr->args);
 }
 
 static Spelled print_structure(Printer *printer, Expr *expr) {
-    Type type = print_register_type(expr->type);
+    Type type = selector_whole(expr->type);
     switch (expr->op) {
     case OP_VECTOR: return print_lanes(printer, expr);
     case OP_SHUFFLE: return print_shuffle(printer, expr);

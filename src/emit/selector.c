@@ -4,10 +4,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { NARROWEST_REGISTER = 16 };
+
 typedef struct {
     const char *start;
     size_t length;
 } Word;
+
+Type selector_whole(Type type) {
+    if (type.lanes > 1 && type_bytes(type) < NARROWEST_REGISTER)
+        type.lanes = NARROWEST_REGISTER / scalar_bytes(type.scalar);
+    return type;
+}
 
 /* A comma is a word of its own. */
 static bool next_word(const char **text, Word *word) {
@@ -31,11 +39,15 @@ static int number_in(Word word, const char *before, const char *after) {
     return rest == strlen(after) && strncmp(end, after, rest) == 0 ? number : 0;
 }
 
-static bool describes(Arena *arena, Word word, Type type, const StringList *flags) {
+static bool describes(Arena *arena, Word word, Type type, Type operand, const StringList *flags) {
     Scalar scalar = type.scalar;
     if (is(word, "any") || is(word, scalar_name(scalar))) return true;
     if (is(word, "scalar")) return type.lanes == 1;
     if (is(word, "vector")) return type.lanes > 1;
+    if (is(word, "partial")) return selector_whole(type).lanes != type.lanes;
+    if (is(word, "wider")) return scalar_bytes(scalar) > scalar_bytes(operand.scalar);
+    if (is(word, "narrower")) return scalar_bytes(scalar) < scalar_bytes(operand.scalar);
+    if (is(word, "alike")) return scalar_bytes(scalar) == scalar_bytes(operand.scalar);
     if (is(word, "float")) return scalar_is_float(scalar);
     if (is(word, "int")) return scalar_is_integer(scalar);
     if (is(word, "signed")) return scalar_is_signed(scalar);
@@ -62,8 +74,8 @@ bool selector_matches(Arena *arena, const char *selector, Signature signature, c
             type = signature.result;
         } else if (holds) {
             bool is_negated = *word.start == '!';
-            holds =
-                describes(arena, (Word){word.start + is_negated, word.length - is_negated}, type, flags) != is_negated;
+            holds = describes(arena, (Word){word.start + is_negated, word.length - is_negated}, type, signature.type,
+                              flags) != is_negated;
         }
     }
     return holds;
@@ -80,6 +92,7 @@ static Type modified(Word word, Type type, Type result) {
     int bytes = scalar_bytes(type.scalar);
     if (is(word, "result")) return result;
     if (is(word, "scalar")) return type_of(type.scalar, 1);
+    if (is(word, "whole")) return selector_whole(type);
     if (is(word, "half")) return type_of(type.scalar, type.lanes / 2);
     if (is(word, "double")) return type_of(type.scalar, type.lanes * 2);
     if (is(word, "signed")) return type_of(resized(SCALAR_I8, bytes), type.lanes);

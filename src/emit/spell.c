@@ -184,7 +184,8 @@ static Spelled expand_reference(const Expansion *expansion, const Reference *ref
     int count = reference->arguments.count;
     Spelled *operands = NEW_ARRAY(speller->context->arena, Spelled, count);
     for (int k = 0; k < count; k++) operands[k] = spell_text(speller, expand(expansion, reference->arguments.items[k]));
-    return spell(speller, reference->word, reference->signature.type, reference->signature.result, count, operands);
+    const char *name = strcmp(reference->word, "same") ? reference->word : expansion->name;
+    return spell(speller, name, reference->signature.type, reference->signature.result, count, operands);
 }
 
 static const char *expand(const Expansion *expansion, const char *form) {
@@ -224,6 +225,14 @@ static const char *wanted_helper_name(const Expansion *expansion) {
     return spell(speller, "helper_name", type, result, 1, &(Spelled){name, PRECEDENCE_ATOM}).text;
 }
 
+/* Gives the body of a one-line function a line of its own. */
+static const char *unfold_if_long(Arena *arena, const char *text) {
+    size_t length = strlen(text);
+    const char *body = strstr(text, ") { ");
+    if (length <= HELPER_LINE_LENGTH + 1 || !body || strcmp(strchr(text, '\n') - 2, " }\n") != 0) return text;
+    return arena_printf(arena, "%.*s) {\n    %.*s\n}\n", (int)(body - text), text, (int)strlen(body) - 7, body + 4);
+}
+
 static const char *finish_definition(const Speller *speller, const char *text, const char *name) {
     Arena *arena = speller->context->arena;
     Text named = {.arena = arena};
@@ -231,7 +240,7 @@ static const char *finish_definition(const Speller *speller, const char *text, c
         text_printf(&named, "%.*s%s", (int)(self - text), text, name);
     text_append(&named, text);
     if (!table_flag(speller->table, "wraps_helpers", NULL)) return text_string(&named);
-    StringList lines = layout_lines(arena, text_string(&named));
+    StringList lines = layout_lines(arena, unfold_if_long(arena, text_string(&named)));
     EACH (line, lines) {
         int indent = (int)strspn(*line, " ");
         if (strlen(*line) > HELPER_LINE_LENGTH && (*line)[indent] != '#')
@@ -247,7 +256,7 @@ static const char *define_helper(const Expansion *expansion) {
     const char *key = arena_printf(arena, "%s %s", wanted, text);
     const char *name = map_get_string(&speller->helpers->names, key);
     if (name) return name;
-    name = names_take_global(speller->names, wanted);
+    name = strcmp(expansion->name, "type") ? names_take_global(speller->names, wanted) : wanted;
     map_put_string(arena, &speller->helpers->names, key, name);
     PUSH(arena, speller->helpers->definitions, finish_definition(speller, text, name));
     return name;
@@ -310,5 +319,13 @@ Spelled spell_constant(Speller *speller, Scalar scalar, Value value) {
 }
 
 const char *helpers_text(Arena *arena, const Helpers *helpers) {
-    return layout_join(arena, helpers->definitions, "\n");
+    Text text = {.arena = arena};
+    bool follows_one_liner = false;
+    EACH (definition, helpers->definitions) {
+        bool is_one_liner = strchr(*definition, '\n')[1] == '\0';
+        if (text.length && !(is_one_liner && follows_one_liner)) text_append(&text, "\n");
+        text_append(&text, *definition);
+        follows_one_liner = is_one_liner;
+    }
+    return text_string(&text);
 }

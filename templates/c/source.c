@@ -1,5 +1,12 @@
 /* {{banner}} */
 
+#ifdef __FAST_MATH__ /* which would lose NaNs, infinities and the exact steps of the math functions */
+#ifdef __clang__
+#pragma float_control(precise, on)
+#else
+#pragma GCC optimize("no-fast-math")
+#endif
+#endif
 {{#is_strict}}
 /* Every operation is rounded on its own. gcc ignores the standard's pragma. */
 #if defined(__GNUC__) && !defined(__clang__)
@@ -44,7 +51,9 @@
 #endif
 {{#prelude}}
 
-{{prelude}}{{#isas}}{{#attribute}}#define KGEN_{{ISA}} {{attribute}}
+{{prelude}}
+{{>c/vector_prelude.h}}
+{{#isas}}{{#attribute}}#define KGEN_{{ISA}} {{attribute}}
 {{/attribute}}{{/isas}}{{/prelude}}{{#helpers}}
 {{helpers}}{{/helpers}}{{#dispatches}}
 {{>c/dispatch.c}}{{/dispatches}}{{#entries}}

@@ -205,7 +205,6 @@ void emit_c(Generation *generation) {
     EACH (entry, generation->entries) add_entry(&file, entry);
     fields_text(file.fields, "helpers", helpers_text(context->arena, &file.helpers));
     fields_flag(file.fields, "is_strict", context->float_mode == FLOAT_STRICT);
-    fields_flag(file.fields, "is_fast", context->float_mode == FLOAT_FAST);
     generate_file(generation, ".c", "c/source.c", file.fields);
     if (!generation->options.is_standalone) generate_file(generation, ".h", "c/header.h", file.fields);
 }
