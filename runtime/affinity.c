@@ -19,7 +19,8 @@ static int is_number(const struct dirent *entry) {
     return entry->d_name[0] != '.';
 }
 
-pid_t *kgen_thread_ids(int *count) {
+/* In order of creation. The caller frees the list. */
+static pid_t *thread_ids(int *count) {
     struct dirent **entries = NULL;
     *count = scandir("/proc/self/task", &entries, is_number, versionsort);
     if (*count < 0) *count = 0;
@@ -83,7 +84,7 @@ int kgen_pin(const char *cpus, KgenError *error) {
     affinity.chosen = chosen;
     affinity.is_pinned = cpus != NULL;
     int count;
-    pid_t *ids = kgen_thread_ids(&count);
+    pid_t *ids = thread_ids(&count);
     bool is_bound = count > 0;
     for (int i = 0; i < count && is_bound; i++)
         is_bound = cpus ? bind_thread(ids[i], &chosen, i) : sched_setaffinity(ids[i], sizeof chosen, &chosen) == 0;

@@ -1,10 +1,6 @@
 /* The threads of this process, and the CPUs that they run on. */
 #pragma once
 
-#include <sys/types.h>
-
-/* Their ids, in order of creation. The caller frees the list. */
-pid_t *kgen_thread_ids(int *count);
 /* How many CPUs the process may use at present. */
 int kgen_cpu_count(void);
 /* Runs `work` on `count` new threads at once, each bound to a CPU, and waits for them. */

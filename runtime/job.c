@@ -131,7 +131,7 @@ static bool is_sound(const KgenJob *job, KgenError *error) {
             return kgen_fail(error, "--set takes NAME=VALUE, not '%s'", job->settings.items[i]);
     for (int i = 0; i < job->probes.count; i++) {
         KgenProbe probe;
-        if (!kgen_probe_open(&probe, job->probes.items[i], NULL, error)) return false;
+        if (!kgen_probe_open(&probe, job->probes.items[i], NULL, NULL, error)) return false;
         kgen_probe_close(&probe);
     }
     if (job->threads > MOST_THREADS) return kgen_fail(error, "--threads takes at most %d", MOST_THREADS);

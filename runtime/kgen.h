@@ -138,7 +138,7 @@ typedef struct {
     const KgenKernel *kernels;
     /* Sets the number of CPU threads, if `count` is positive, and gives the number in force. Each of them then calls
      * `visit`, unless that is NULL. */
-    int (*threads)(int count, void (*visit)(int thread));
+    int (*threads)(int count, void (*visit)(int thread, void *data), void *data);
 } KgenModule;
 
 /* A module stays loaded until the process ends. One of another ABI version is refused. */
@@ -234,8 +234,10 @@ typedef struct KgenProbe {
 } KgenProbe;
 
 /* "time", "energy", "temperature" or "papi:EVENT". Only an unknown name fails: a probe that is missing or not
- * permitted reports why. `device` may be NULL for the CPU. */
-bool kgen_probe_open(KgenProbe *probe, const char *name, KgenDevice *device, KgenError *error);
+ * permitted reports why. `device` may be NULL for the CPU. PAPI counts the threads of `module`, or if that is NULL
+ * the calling thread. */
+bool kgen_probe_open(KgenProbe *probe, const char *name, KgenDevice *device, const KgenModule *module,
+                     KgenError *error);
 void kgen_probe_close(KgenProbe *probe);
 void kgen_reading_add(KgenMeasurement *measurement, const char *name, double value);
 void kgen_reading_add_missing(KgenMeasurement *measurement, const char *name, const char *reason);

@@ -165,7 +165,8 @@ static void stop_probe(const KgenProbe *probe, KgenDevice *device) {
 
 /* These two give the number of calls that the probe saw. */
 static int64_t watch_calls(const Sampler *sampler, const KgenProbe *probe) {
-    int64_t together = needs_preparing(sampler) ? 1 : sampler->calls, calls = 0;
+    /* Reading a counter costs far more than reading the clock. */
+    int64_t together = needs_preparing(sampler) ? 1 : sampler->calls * (sampler->calls > 1 ? 16 : 1), calls = 0;
     double start = kgen_now();
     do {
         prepare(sampler);

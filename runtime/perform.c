@@ -37,24 +37,31 @@ static KgenDevice *warm_device(KgenSession *session, const KgenJob *job, KgenDev
     return device;
 }
 
+static void pin_thread(int thread, void *data) {
+    (void)data;
+    kgen_pin_thread(thread);
+}
+
 /* Gives the number of CPU threads, or 0 on failure. Each job starts from the state that the process began in. */
 static int arrange_threads(const Performer *performer, KgenError *error) {
     const KgenJob *job = performer->job;
     KgenSession *session = performer->session;
-    int cpus = kgen_pin(job->pin, error), present = performer->module->threads(0, NULL);
+    int cpus = kgen_pin(job->pin, error), present = performer->module->threads(0, NULL, NULL);
     if (cpus == 0) return 0;
     if (!session->default_threads && present > 1) session->default_threads = present;
     int count = job->pin && !getenv("OMP_NUM_THREADS") ? cpus : session->default_threads ? session->default_threads : 1;
-    return performer->module->threads(job->threads ? (int)job->threads : count, job->pin ? kgen_pin_thread : NULL);
+    return performer->module->threads(job->threads ? (int)job->threads : count, job->pin ? pin_thread : NULL, NULL);
 }
 
-static bool measure_with_probes(const KgenJob *job, KgenCall *call, const KgenVariant *variant, KgenDevice *device,
-                                KgenMeasurement *measurement, KgenError *error) {
+static bool measure_with_probes(const Performer *performer, KgenCall *call, const KgenVariant *variant,
+                                KgenDevice *device, KgenMeasurement *measurement, KgenError *error) {
+    const KgenJob *job = performer->job;
+    const KgenModule *module = variant->device == KGEN_CPU ? performer->module : NULL;
     KgenProbe *probes = kgen_allocate((size_t)job->probes.count, sizeof *probes);
     KgenOptions options = {job->repeat ? job->repeat : call->bench->repeat, job->max_seconds, job->is_cold, probes, 0};
     for (int i = 0; i < job->probes.count; i++)
         if (!kgen_words_contain(&(KgenWords){job->probes.items, i}, job->probes.items[i]))
-            kgen_probe_open(&probes[options.probe_count++], job->probes.items[i], device, NULL);
+            kgen_probe_open(&probes[options.probe_count++], job->probes.items[i], device, module, NULL);
     bool is_measured = kgen_call_measure(call, variant, device, &options, measurement, error);
     for (int i = 0; i < options.probe_count; i++) kgen_probe_close(&probes[i]);
     free(probes);
@@ -179,7 +186,7 @@ static bool measure_call(Performer *performer, const KgenStep *step, KgenCall *c
     /* A machine that cannot be preheated can still be measured. */
     if (job->preheat > 0 && !kgen_preheat(job->preheat, job->preheat_limit, error))
         fprintf(stderr, "warning: %s\n", error->message);
-    if (!measure_with_probes(job, call, step->variant, device, &row->measurement, error)) {
+    if (!measure_with_probes(performer, call, step->variant, device, &row->measurement, error)) {
         performer->is_spoilt = kind != KGEN_CPU;
         return false;
     }

@@ -6,14 +6,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool kgen_probe_open(KgenProbe *probe, const char *name, KgenDevice *device, KgenError *error) {
+bool kgen_probe_open(KgenProbe *probe, const char *name, KgenDevice *device, const KgenModule *module,
+                     KgenError *error) {
     *probe = (KgenProbe){0};
     if (strcmp(name, "energy") == 0)
         *probe = kgen_probe_energy(device);
     else if (strcmp(name, "temperature") == 0)
         *probe = kgen_probe_temperature(device);
     else if (strncmp(name, "papi:", 5) == 0 && name[5])
-        *probe = kgen_probe_papi(name + 5);
+        *probe = kgen_probe_papi(name + 5, module);
     else if (strcmp(name, "time") != 0)
         return kgen_fail(error, "there is no probe '%s'; there are time, energy, temperature and papi:EVENT", name);
     return true;

@@ -5,7 +5,7 @@
 
 #include <glob.h>
 
-KgenProbe kgen_probe_papi(const char *event);
+KgenProbe kgen_probe_papi(const char *event, const KgenModule *module);
 KgenProbe kgen_probe_energy(const KgenDevice *device);
 KgenProbe kgen_probe_temperature(const KgenDevice *device);
 

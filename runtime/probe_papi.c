@@ -1,27 +1,19 @@
-/* One named PAPI event, summed over the threads of the process. An event set counts one thread, and OpenMP's are
- * already running by now, so each gets a set attached to it. */
-#include "affinity.h"
+/* One named PAPI event, summed over a module's threads. Each thread counts for itself, since attaching to another
+ * thread is refused where there are no hardware counters, as on most virtual machines. */
 #include "probe.h"
 
 #include <stdlib.h>
 
-typedef struct {
-    char *event;
-    bool has_failed;
-    KgenError failure;
-    struct Counting *counting;
-    long long sum;
-} Papi;
-
 #if !defined(KGEN_WITHOUT_PAPI) && __has_include(<papi.h>)
 #include <papi.h>
+#include <pthread.h>
 
 #define PAPI_FUNCTIONS(X)                                                                                              \
     X(PAPI_library_init, int, (int))                                                                                   \
+    X(PAPI_thread_init, int, (unsigned long (*)(void)))                                                                \
     X(PAPI_strerror, char *, (int))                                                                                    \
     X(PAPI_create_eventset, int, (int *))                                                                              \
     X(PAPI_add_named_event, int, (int, const char *))                                                                  \
-    X(PAPI_attach, int, (int, unsigned long))                                                                          \
     X(PAPI_start, int, (int))                                                                                          \
     X(PAPI_read, int, (int, long long *))                                                                              \
     X(PAPI_stop, int, (int, long long *))                                                                              \
@@ -32,118 +24,141 @@ typedef struct {
     PAPI_FUNCTIONS(KGEN_MEMBER)
 } Api;
 
-typedef struct Counting {
+typedef struct {
+    int set, status;
+    long long sum;
+} ThreadCount;
+
+typedef struct {
+    char *event;
+    const KgenModule *module;
     Api api;
-    int *sets;
-    int count;
-} Counting;
+    bool has_failed;
+    KgenError failure;
+    ThreadCount *threads; /* from the first start to the report */
+    int thread_count;
+} Papi;
 
 static bool check(Papi *papi, int status) {
     if (status == PAPI_OK || papi->has_failed) return !papi->has_failed;
     papi->has_failed = true;
-    const char *text = papi->counting->api.PAPI_strerror(status);
+    const char *text = papi->api.PAPI_strerror(status);
     return kgen_fail(&papi->failure, "PAPI: %s", text ? text : "an unknown error");
+}
+
+static unsigned long thread_id(void) {
+    return (unsigned long)pthread_self();
 }
 
 static bool load(Papi *papi) {
     static const KgenSymbol symbols[] = {PAPI_FUNCTIONS(KGEN_SYMBOL)};
-    Api *api = &papi->counting->api;
+    Api *api = &papi->api;
     char name[32];
     KGEN_SET_TEXT(name, "libpapi.so.%d.%d", PAPI_VERSION_MAJOR(PAPI_VERSION), PAPI_VERSION_MINOR(PAPI_VERSION));
     papi->has_failed = !kgen_library_load(name, symbols, KGEN_COUNT_OF(symbols), api, &papi->failure) &&
                        !kgen_library_load("libpapi.so", symbols, KGEN_COUNT_OF(symbols), api, NULL);
     if (papi->has_failed) return false;
     int version = api->PAPI_library_init(PAPI_VER_CURRENT);
-    return version == PAPI_VER_CURRENT || check(papi, version < 0 ? version : PAPI_EINVAL);
+    if (version != PAPI_VER_CURRENT) return check(papi, version < 0 ? version : PAPI_EINVAL);
+    return check(papi, api->PAPI_thread_init(thread_id));
 }
 
-static bool count_thread(Papi *papi, pid_t thread) {
-    Counting *counting = papi->counting;
-    int set = PAPI_NULL;
-    if (!check(papi, counting->api.PAPI_create_eventset(&set))) return false;
-    counting->sets[counting->count++] = set;
-    return check(papi, counting->api.PAPI_add_named_event(set, papi->event)) &&
-           check(papi, counting->api.PAPI_attach(set, (unsigned long)thread)) &&
-           check(papi, counting->api.PAPI_start(set));
+static void on_each_thread(Papi *papi, void (*visit)(int thread, void *data)) {
+    if (papi->module)
+        papi->module->threads(0, visit, papi);
+    else
+        visit(0, papi);
 }
 
-static void begin_counting(Papi *papi) {
-    papi->counting = kgen_allocate(1, sizeof(Counting));
-    if (!load(papi)) return;
-    int count;
-    pid_t *threads = kgen_thread_ids(&count);
-    papi->counting->sets = kgen_allocate((size_t)count, sizeof(int));
-    if (count == 0) papi->has_failed = !kgen_fail(&papi->failure, "/proc does not list this process's threads");
-    for (int i = 0; i < count && count_thread(papi, threads[i]);) i++;
-    free(threads);
+static void begin_counting(int thread, void *data) {
+    Papi *papi = data;
+    ThreadCount *count = &papi->threads[thread];
+    count->status = papi->api.PAPI_create_eventset(&count->set);
+    if (count->status == PAPI_OK) count->status = papi->api.PAPI_add_named_event(count->set, papi->event);
+    if (count->status == PAPI_OK) count->status = papi->api.PAPI_start(count->set);
 }
 
-static long long read_total(Papi *papi) {
-    long long total = 0, value = 0;
-    for (int i = 0; i < papi->counting->count && !papi->has_failed; i++)
-        if (check(papi, papi->counting->api.PAPI_read(papi->counting->sets[i], &value))) total += value;
-    return total;
+static void add_count(Papi *papi, int thread, int sign) {
+    ThreadCount *count = &papi->threads[thread];
+    long long value = 0;
+    if (count->status == PAPI_OK && count->set != PAPI_NULL) count->status = papi->api.PAPI_read(count->set, &value);
+    count->sum += sign * value;
 }
 
-static void end_counting(Papi *papi) {
-    Counting *counting = papi->counting;
-    if (!counting) return;
-    for (int i = 0; i < counting->count; i++) {
-        counting->api.PAPI_stop(counting->sets[i], NULL);
-        counting->api.PAPI_cleanup_eventset(counting->sets[i]);
-        counting->api.PAPI_destroy_eventset(&counting->sets[i]);
-    }
-    free(counting->sets);
-    free(counting);
-    papi->counting = NULL;
-}
-#else
-static void begin_counting(Papi *papi) {
-    papi->has_failed = !kgen_fail(&papi->failure, "the runtime was built without PAPI (libpapi-dev)");
+static void note_start(int thread, void *papi) {
+    add_count(papi, thread, -1);
 }
 
-static long long read_total(Papi *papi) {
-    (void)papi;
-    return 0;
+static void note_stop(int thread, void *papi) {
+    add_count(papi, thread, 1);
 }
 
-static void end_counting(Papi *papi) {
-    (void)papi;
+static void end_counting(int thread, void *data) {
+    Papi *papi = data;
+    int *set = &papi->threads[thread].set;
+    if (*set == PAPI_NULL) return;
+    papi->api.PAPI_stop(*set, NULL);
+    papi->api.PAPI_cleanup_eventset(*set);
+    papi->api.PAPI_destroy_eventset(set);
 }
-#endif
 
 static void papi_start(void *state) {
     Papi *papi = state;
-    if (!papi->counting && !papi->has_failed) begin_counting(papi);
-    if (!papi->has_failed) papi->sum -= read_total(papi);
+    if (!papi->threads && !papi->has_failed && load(papi)) {
+        papi->thread_count = papi->module ? papi->module->threads(0, NULL, NULL) : 1;
+        papi->threads = kgen_allocate((size_t)papi->thread_count, sizeof(ThreadCount));
+        for (int i = 0; i < papi->thread_count; i++) papi->threads[i].set = PAPI_NULL;
+        on_each_thread(papi, begin_counting);
+    }
+    if (papi->threads) on_each_thread(papi, note_start);
 }
 
 static void papi_stop(void *state) {
-    Papi *papi = state;
-    if (!papi->has_failed) papi->sum += read_total(papi);
+    if (((Papi *)state)->threads) on_each_thread(state, note_stop);
+}
+
+static long long take_total(Papi *papi) {
+    long long total = 0;
+    if (!papi->threads) return 0;
+    on_each_thread(papi, end_counting);
+    for (int i = 0; i < papi->thread_count; i++)
+        if (check(papi, papi->threads[i].status)) total += papi->threads[i].sum;
+    free(papi->threads);
+    papi->threads = NULL;
+    return total;
 }
 
 static void papi_report(void *state, int64_t calls, KgenMeasurement *measurement) {
     Papi *papi = state;
     char name[KGEN_NAME_BYTES];
+    long long total = take_total(papi);
     KGEN_SET_TEXT(name, "papi:%s", papi->event);
     if (papi->has_failed)
         kgen_reading_add_missing(measurement, name, papi->failure.message);
     else
-        kgen_reading_add(measurement, name, (double)papi->sum / (double)calls);
-    papi->sum = 0;
-    end_counting(papi);
+        kgen_reading_add(measurement, name, (double)total / (double)calls);
 }
 
 static void papi_close(void *state) {
-    Papi *papi = state;
-    end_counting(papi);
-    free(papi->event);
-    free(papi);
+    take_total(state);
+    free(((Papi *)state)->event);
+    free(state);
 }
 
-KgenProbe kgen_probe_papi(const char *event) {
+KgenProbe kgen_probe_papi(const char *event, const KgenModule *module) {
     Papi *papi = kgen_allocate(1, sizeof *papi);
     papi->event = kgen_format("%s", event);
+    papi->module = module;
     return (KgenProbe){papi, 0, papi_start, papi_stop, papi_report, papi_close};
 }
+#else
+static void report_absence(void *name, int64_t calls, KgenMeasurement *measurement) {
+    (void)calls;
+    kgen_reading_add_missing(measurement, name, "the runtime was built without PAPI (libpapi-dev)");
+}
+
+KgenProbe kgen_probe_papi(const char *event, const KgenModule *module) {
+    (void)module;
+    return (KgenProbe){.state = kgen_format("papi:%s", event), .report = report_absence, .close = free};
+}
+#endif

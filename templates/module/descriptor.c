@@ -132,16 +132,16 @@ static const KgenKernel kgen_kernels[] = {
 {{/kernels}}
     {0}};
 
-static int kgen_threads(int count, void (*visit)(int thread)) {
+static int kgen_threads(int count, void (*visit)(int thread, void *data), void *data) {
 #ifdef _OPENMP
     if (count > 0) omp_set_num_threads(count);
     if (visit) {
 #pragma omp parallel
-        visit(omp_get_thread_num());
+        visit(omp_get_thread_num(), data);
     }
     return omp_get_max_threads();
 #else
-    if (visit) visit(0);
+    if (visit) visit(0, data);
     return 1;
 #endif
 }
