@@ -15,7 +15,7 @@ typedef struct {
 static void mark(Doubt *doubt, int64_t offset) {
     Interpreter *interpreter = doubt->interpreter;
     const Expr *target = doubt->assignment->target;
-    Cell *cell = storage_cell(storage_slot(interpreter, target->var), target->type.scalar, offset);
+    Cell *cell = cells_at(cells_slot(interpreter, target->var), target->type.scalar, offset);
     interpreter_spend(interpreter, 1);
     cell->number.error = cell->reduction.carried = INFINITY;
     if (doubt->assignment->is_next && interpreter->forall_depth)
@@ -50,7 +50,7 @@ static void narrow(Doubt *doubt, const Slot *slot, int k, int lane) {
 static bool mark_assignment(Stmt *stmt, void *data) {
     Doubt *doubt = data;
     if (stmt->kind != STMT_ASSIGN || block_declares(doubt->region, stmt->target->var)) return false;
-    const Slot *slot = storage_slot(doubt->interpreter, stmt->target->var);
+    const Slot *slot = cells_slot(doubt->interpreter, stmt->target->var);
     doubt->assignment = stmt;
     for (int lane = 0; lane < stmt->target->type.lanes; lane++) {
         for (int k = 0; k < stmt->target->count; k++) narrow(doubt, slot, k, lane);

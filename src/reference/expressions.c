@@ -44,7 +44,7 @@ static Number load(Interpreter *interpreter, const Expr *expr, int lane) {
     Number mask = expr->mask ? interpret_expr(interpreter, expr->mask, lane) : (Number){{.i = 1}, 0};
     bool is_doubtful = mask.error != 0;
     Number number = {0};
-    if (mask.value.i) number = storage_read(interpreter, expr, storage_locate(interpreter, expr, lane, &is_doubtful));
+    if (mask.value.i) number = cells_read(interpreter, expr, cells_locate(interpreter, expr, lane, &is_doubtful));
     if (is_doubtful) number.error = INFINITY;
     return number;
 }
@@ -127,7 +127,7 @@ Number interpret_expr(Interpreter *interpreter, const Expr *expr, int lane) {
     if (expr->type.lanes == 1) lane = 0;
     if (expr->op == OP_VAR) {
         const Slot *slot = interpreter->slots[expr->var->id];
-        return slot->lanes ? slot->lanes[lane] : storage_read(interpreter, expr, lane);
+        return slot->lanes ? slot->lanes[lane] : cells_read(interpreter, expr, lane);
     }
     interpreter_spend(interpreter, 1);
     switch (expr->op) {

@@ -74,22 +74,22 @@ typedef struct {
     bool seeks_rival;
 } Interpreter;
 
-/* storage.c */
-Slot *storage_slot(Interpreter *interpreter, const Var *var);
+/* cells.c */
+Slot *cells_slot(Interpreter *interpreter, const Var *var);
 /* `value` is NULL for an array. */
-void storage_declare(Interpreter *interpreter, const Var *var, const Number *value, bool is_zeroed);
-void storage_bind(Interpreter *interpreter, const Var *parameter, const ReferenceArgument *argument);
-void storage_give_back(Interpreter *interpreter, const Var *parameter, const ReferenceArgument *argument);
-void storage_free(Interpreter *interpreter);
-Cell *storage_cell(Slot *slot, Scalar scalar, int64_t offset);
+void cells_declare(Interpreter *interpreter, const Var *var, const Number *value, bool is_zeroed);
+void cells_bind(Interpreter *interpreter, const Var *parameter, const ReferenceArgument *argument);
+void cells_give_back(Interpreter *interpreter, const Var *parameter, const ReferenceArgument *argument);
+void cells_free(Interpreter *interpreter);
+Cell *cells_at(Slot *slot, Scalar scalar, int64_t offset);
 /* Where a lane of a variable or an element is. Sets `*is_doubtful` if rounding may move it. */
-int64_t storage_locate(Interpreter *interpreter, const Expr *place, int lane, bool *is_doubtful);
-Number storage_read(Interpreter *interpreter, const Expr *place, int64_t offset);
-void storage_write(Interpreter *interpreter, const Expr *place, int64_t offset, Number number);
-void storage_update(Interpreter *interpreter, const Stmt *stmt, int64_t offset, Number term);
-void storage_write_next(Interpreter *interpreter, const Expr *place, int64_t offset, Number number);
+int64_t cells_locate(Interpreter *interpreter, const Expr *place, int lane, bool *is_doubtful);
+Number cells_read(Interpreter *interpreter, const Expr *place, int64_t offset);
+void cells_write(Interpreter *interpreter, const Expr *place, int64_t offset, Number number);
+void cells_update(Interpreter *interpreter, const Stmt *stmt, int64_t offset, Number term);
+void cells_write_next(Interpreter *interpreter, const Expr *place, int64_t offset, Number number);
 /* Lands the `next`s from number `first` on. */
-void storage_land(Interpreter *interpreter, int first);
+void cells_land(Interpreter *interpreter, int first);
 
 /* expressions.c: one lane, or for a scalar lane 0. */
 Number interpret_expr(Interpreter *interpreter, const Expr *expr, int lane);

@@ -1,3 +1,3 @@
 libcompiler_a_SOURCES += \
-    src/reference/doubt.c src/reference/expressions.c src/reference/interpreter.h src/reference/reference.c \
-    src/reference/reference.h src/reference/rounding.c src/reference/rounding.h src/reference/storage.c
+    src/reference/cells.c src/reference/doubt.c src/reference/expressions.c src/reference/interpreter.h \
+    src/reference/reference.c src/reference/reference.h src/reference/rounding.c src/reference/rounding.h

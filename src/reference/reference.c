@@ -12,7 +12,7 @@ static void append_indices(Interpreter *interpreter, Text *text, const Frame *fr
     append_indices(interpreter, text, frame->outer, separator);
     const Var *index = frame->loop->var;
     if (frame->loop->kind != STMT_LOOP) return;
-    text_printf(text, "%s%s = %" PRId64, *separator, index->name, storage_slot(interpreter, index)->lanes->value.i);
+    text_printf(text, "%s%s = %" PRId64, *separator, index->name, cells_slot(interpreter, index)->lanes->value.i);
     *separator = ", ";
 }
 
@@ -47,7 +47,7 @@ static void declare(Interpreter *interpreter, const Stmt *stmt) {
     const Var *var = stmt->var;
     for (int lane = 0; lane < var->type.lanes; lane++)
         lanes[lane] = stmt->value ? interpret_expr(interpreter, stmt->value, lane) : (Number){0};
-    storage_declare(interpreter, var, var->is_array ? NULL : lanes, stmt->is_zeroed);
+    cells_declare(interpreter, var, var->is_array ? NULL : lanes, stmt->is_zeroed);
 }
 
 static void assign(Interpreter *interpreter, const Stmt *stmt) {
@@ -60,13 +60,13 @@ static void assign(Interpreter *interpreter, const Stmt *stmt) {
         values[count] = interpret_expr(interpreter, stmt->value, lane);
         Number mask = target->mask ? interpret_expr(interpreter, target->mask, lane) : (Number){{.i = 1}, 0};
         if (mask.error != 0) is_doubtful = true;
-        if (mask.value.i) offsets[count++] = storage_locate(interpreter, target, lane, &is_doubtful);
+        if (mask.value.i) offsets[count++] = cells_locate(interpreter, target, lane, &is_doubtful);
     }
     for (int k = 0; k < count; k++) {
         if (stmt->update != OP_NONE)
-            storage_update(interpreter, stmt, offsets[k], values[k]);
+            cells_update(interpreter, stmt, offsets[k], values[k]);
         else
-            (stmt->is_next ? storage_write_next : storage_write)(interpreter, target, offsets[k], values[k]);
+            (stmt->is_next ? cells_write_next : cells_write)(interpreter, target, offsets[k], values[k]);
     }
     if (is_doubtful) doubt_assignment(interpreter, stmt);
 }
@@ -114,7 +114,7 @@ static bool run_counted(Interpreter *interpreter, Frame *frame) {
     frame->started = (Time)interpreter->run.steps;
     interpreter->frame = frame;
     interpreter->forall_depth += loop->is_forall;
-    Value *index = &storage_slot(interpreter, loop->var)->lanes->value;
+    Value *index = &cells_slot(interpreter, loop->var)->lanes->value;
     for (*index = start.value; loop->step > 0 ? index->i < end.value.i : index->i > end.value.i;)
         if (!iterate(interpreter, frame) || __builtin_add_overflow(index->i, loop->step, &index->i)) break;
     interpreter->forall_depth -= loop->is_forall;
@@ -129,7 +129,7 @@ static void run_loop(Interpreter *interpreter, Stmt *loop) {
     interpreter->frame = &frame;
     bool is_doubtful = (loop->kind == STMT_WHILE ? run_while : run_counted)(interpreter, &frame);
     interpreter->frame = frame.outer;
-    if (loop->is_forall && !loop->is_joined) storage_land(interpreter, first_landing);
+    if (loop->is_forall && !loop->is_joined) cells_land(interpreter, first_landing);
     if (is_doubtful || interpreter->has_doubtful_jump) doubt_region(interpreter, (Block){.items = &loop, .count = 1});
     interpreter->has_doubtful_jump = outer_has_doubt;
 }
@@ -163,14 +163,14 @@ static void run_kernel(Interpreter *interpreter) {
     Var *const *parameters = kernel->parameters.items;
     for (int arrays = 0; arrays <= 1; arrays++)
         for (int k = 0; k < kernel->parameters.count; k++)
-            if (parameters[k]->is_array == arrays) storage_bind(interpreter, parameters[k], &arguments[k]);
+            if (parameters[k]->is_array == arrays) cells_bind(interpreter, parameters[k], &arguments[k]);
     run_block(interpreter, kernel->body);
     begin(interpreter, NULL);
     Number result = kernel->result ? interpret_expr(interpreter, kernel->result, 0) : (Number){0};
     interpreter->run.result = result.value;
     interpreter->run.result_tolerance = isnan(result.error) ? TOLERANCE_UNDETERMINED : result.error;
     for (int k = 0; k < kernel->parameters.count; k++)
-        if (var_is_writable(parameters[k])) storage_give_back(interpreter, parameters[k], &arguments[k]);
+        if (var_is_writable(parameters[k])) cells_give_back(interpreter, parameters[k], &arguments[k]);
 }
 
 static void run_until_stopped(Interpreter *interpreter) {
@@ -189,7 +189,7 @@ static ReferenceRun run_once(Context *context, const ReferenceCall *call, Time *
                                .seeks_rival = *rival != 0};
     run_until_stopped(&interpreter);
     *rival = interpreter.rival;
-    storage_free(&interpreter);
+    cells_free(&interpreter);
     arena_free(&arena);
     return interpreter.run;
 }

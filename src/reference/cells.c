@@ -12,17 +12,17 @@
 /* What Cell.update holds after a `next`. */
 enum { UPDATE_NEXT = OP_NONE };
 
-Slot *storage_slot(Interpreter *interpreter, const Var *var) {
+Slot *cells_slot(Interpreter *interpreter, const Var *var) {
     Slot *slot = interpreter->slots[var->id];
     if (slot) return slot;
     slot = interpreter->slots[var->id] = NEW(interpreter->arena, Slot);
     PUSH(interpreter->arena, interpreter->all_slots, slot);
     if (!var->is_array && !var_is_writable(var)) slot->lanes = NEW_ARRAY(interpreter->arena, Number, var->type.lanes);
-    if (var->kind == VAR_TABLE) storage_declare(interpreter, var, NULL, false);
+    if (var->kind == VAR_TABLE) cells_declare(interpreter, var, NULL, false);
     return slot;
 }
 
-void storage_free(Interpreter *interpreter) {
+void cells_free(Interpreter *interpreter) {
     EACH (slot, interpreter->all_slots) free((*slot)->cells);
 }
 
@@ -58,8 +58,8 @@ static void clear_cells(Interpreter *interpreter, Slot *slot, int64_t count) {
     if (!slot->cells) interpreter_give_up(interpreter);
 }
 
-void storage_declare(Interpreter *interpreter, const Var *var, const Number *value, bool is_zeroed) {
-    Slot *slot = storage_slot(interpreter, var);
+void cells_declare(Interpreter *interpreter, const Var *var, const Number *value, bool is_zeroed) {
+    Slot *slot = cells_slot(interpreter, var);
     if (slot->lanes) {
         for (int lane = 0; lane < var->type.lanes; lane++) slot->lanes[lane] = value[lane];
         return;
@@ -74,13 +74,13 @@ void storage_declare(Interpreter *interpreter, const Var *var, const Number *val
         slot->cells[lane] = (Cell){.number = value[lane], .is_touched = true, .is_set = true};
 }
 
-void storage_bind(Interpreter *interpreter, const Var *parameter, const ReferenceArgument *argument) {
-    storage_declare(interpreter, parameter, parameter->is_array ? NULL : &(Number){argument->value, 0},
-                    parameter->kind != VAR_OUT);
-    storage_slot(interpreter, parameter)->data = argument->data;
+void cells_bind(Interpreter *interpreter, const Var *parameter, const ReferenceArgument *argument) {
+    cells_declare(interpreter, parameter, parameter->is_array ? NULL : &(Number){argument->value, 0},
+                  parameter->kind != VAR_OUT);
+    cells_slot(interpreter, parameter)->data = argument->data;
 }
 
-Cell *storage_cell(Slot *slot, Scalar scalar, int64_t offset) {
+Cell *cells_at(Slot *slot, Scalar scalar, int64_t offset) {
     Cell *cell = &slot->cells[offset];
     if (cell->is_touched) return cell;
     cell->is_touched = true;
@@ -89,8 +89,8 @@ Cell *storage_cell(Slot *slot, Scalar scalar, int64_t offset) {
     return cell;
 }
 
-void storage_give_back(Interpreter *interpreter, const Var *parameter, const ReferenceArgument *argument) {
-    const Slot *slot = storage_slot(interpreter, parameter);
+void cells_give_back(Interpreter *interpreter, const Var *parameter, const ReferenceArgument *argument) {
+    const Slot *slot = cells_slot(interpreter, parameter);
     Scalar scalar = parameter->type.scalar;
     for (int64_t offset = 0; offset < slot->cell_count; offset++) {
         const Cell *cell = &slot->cells[offset];
@@ -111,9 +111,9 @@ static _Noreturn void fail_outside(Interpreter *interpreter, const Expr *place, 
                      place->var->name, text_string(&text), which, slot->lower[k], slot->lower[k] + slot->extent[k]);
 }
 
-int64_t storage_locate(Interpreter *interpreter, const Expr *place, int lane, bool *is_doubtful) {
+int64_t cells_locate(Interpreter *interpreter, const Expr *place, int lane, bool *is_doubtful) {
     if (place->op == OP_VAR) return lane;
-    const Slot *slot = storage_slot(interpreter, place->var);
+    const Slot *slot = cells_slot(interpreter, place->var);
     uint64_t offset = 0;
     for (int k = 0; k < place->count; k++) {
         Number subscript = interpret_expr(interpreter, place->args[k], lane);
@@ -126,7 +126,7 @@ int64_t storage_locate(Interpreter *interpreter, const Expr *place, int lane, bo
 }
 
 static const char *element_text(Interpreter *interpreter, const Var *var, int64_t offset) {
-    const Slot *slot = storage_slot(interpreter, var);
+    const Slot *slot = cells_slot(interpreter, var);
     int64_t subscripts[MAX_RANK] = {0};
     for (int step = 0; step < var->rank; step++) {
         int k = var->is_column_major ? var->rank - 1 - step : step;
@@ -159,11 +159,11 @@ typedef struct {
 } Touch;
 
 static Touch touch(Interpreter *interpreter, const Expr *place, int64_t offset, const char *verb) {
-    Slot *slot = storage_slot(interpreter, place->var);
+    Slot *slot = cells_slot(interpreter, place->var);
     interpreter_spend(interpreter, 1);
     Time now = (Time)interpreter->run.steps;
     if (interpreter->seeks_rival && now == interpreter->rival) interpreter_fail(interpreter, place, "%s", verb);
-    Cell *cell = storage_cell(slot, place->type.scalar, offset);
+    Cell *cell = cells_at(slot, place->type.scalar, offset);
     return (Touch){interpreter, place, offset, verb, slot, cell, now, interpreter->forall_depth > slot->forall_depth};
 }
 
@@ -186,12 +186,12 @@ static void stamp(const Touch *access, Time *time) {
     if (!access->is_shared || !is_rival(access->interpreter, *time)) *time = access->now;
 }
 
-Number storage_read(Interpreter *interpreter, const Expr *place, int64_t offset) {
+Number cells_read(Interpreter *interpreter, const Expr *place, int64_t offset) {
     const Var *var = place->var;
     Scalar scalar = var->type.scalar;
     if (var->kind == VAR_TABLE) return (Number){var->table[offset], 0};
     if (var->kind == VAR_IN)
-        return (Number){value_load(scalar, storage_slot(interpreter, var)->data + offset * scalar_bytes(scalar)), 0};
+        return (Number){value_load(scalar, cells_slot(interpreter, var)->data + offset * scalar_bytes(scalar)), 0};
     Touch access = touch(interpreter, place, offset, "read");
     refuse_rival(&access, access.cell->written);
     if (access.cell->update != UPDATE_NEXT) refuse_rival(&access, access.cell->updated);
@@ -200,7 +200,7 @@ Number storage_read(Interpreter *interpreter, const Expr *place, int64_t offset)
     return access.cell->number;
 }
 
-void storage_write(Interpreter *interpreter, const Expr *place, int64_t offset, Number number) {
+void cells_write(Interpreter *interpreter, const Expr *place, int64_t offset, Number number) {
     Touch access = touch(interpreter, place, offset, "written");
     Cell *cell = access.cell;
     refuse_rival(&access, cell->written);
@@ -239,7 +239,7 @@ static Number updated_number(const Touch *access, const Stmt *stmt, Number term,
     return number;
 }
 
-void storage_update(Interpreter *interpreter, const Stmt *stmt, int64_t offset, Number term) {
+void cells_update(Interpreter *interpreter, const Stmt *stmt, int64_t offset, Number term) {
     Touch access = touch(interpreter, stmt->target, offset, "updated");
     Cell *cell = access.cell;
     Op kind = stmt->update == OP_SUB ? OP_ADD : stmt->update;
@@ -255,7 +255,7 @@ void storage_update(Interpreter *interpreter, const Stmt *stmt, int64_t offset, 
     stamp(&access, &cell->updated);
 }
 
-void storage_write_next(Interpreter *interpreter, const Expr *place, int64_t offset, Number number) {
+void cells_write_next(Interpreter *interpreter, const Expr *place, int64_t offset, Number number) {
     Touch access = touch(interpreter, place, offset, "written");
     refuse_rival(&access, access.cell->updated);
     access.cell->updated = access.now;
@@ -263,15 +263,15 @@ void storage_write_next(Interpreter *interpreter, const Expr *place, int64_t off
     if (access.is_shared)
         PUSH(interpreter->arena, interpreter->landings, (Landing){place, offset, number, false});
     else
-        storage_write(interpreter, place, offset, number);
+        cells_write(interpreter, place, offset, number);
 }
 
-void storage_land(Interpreter *interpreter, int first) {
+void cells_land(Interpreter *interpreter, int first) {
     for (int k = first; k < interpreter->landings.count; k++) {
         Landing landing = interpreter->landings.items[k];
         const Var *var = landing.place->var;
-        if (!landing.is_doubt) storage_write(interpreter, landing.place, landing.offset, landing.number);
-        Cell *cell = storage_cell(storage_slot(interpreter, var), var->type.scalar, landing.offset);
+        if (!landing.is_doubt) cells_write(interpreter, landing.place, landing.offset, landing.number);
+        Cell *cell = cells_at(cells_slot(interpreter, var), var->type.scalar, landing.offset);
         if (landing.is_doubt) cell->number.error = INFINITY;
     }
     interpreter->landings.count = first;
