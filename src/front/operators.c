@@ -96,9 +96,14 @@ static void refuse_scalars(Checker *checker, Op op, const Operand *a, const Oper
     Scalar first = scalar_of(checker, a), second = scalar_of(checker, b);
     bool keeps_first = scalar_is_float(first) || second == SCALAR_BOOL;
     const Operand *converted = keeps_first ? b : a;
+    Scalar goal = keeps_first ? first : second;
+    if (scalar_is_integer(first) && scalar_is_integer(second)) {
+        converted = scalar_is_unsigned(first) ? a : b;
+        goal = SCALAR_I64;
+    }
     if (operand_is_untyped(converted)) return;
     checker_note(checker, converted->location, "convert one of them, as in '%s(%s)'",
-                 scalar_name(keeps_first ? first : second), checker_quote(checker, converted->location));
+                 scalar_name(goal), checker_quote(checker, converted->location));
 }
 
 static bool check_same_lanes(Checker *checker, Op op, Operands values, Location location) {

@@ -251,7 +251,7 @@ bool parser_skip_statement(Parser *parser, const Token *brace) {
         bool is_after_statement =
             token == refused ? parser->lacks_semicolon : token[-1].kind == ';' || token[-1].kind == '}';
         bool starts_statement =
-            token->depth == brace->depth + 1 && starts_line(token) && is_after_statement && token->kind != TOKEN_ELSE;
+            token->depth == brace->depth + 1 && starts_line(token) && is_after_statement && token->kind != TOKEN_ELSE && token->kind != '}';
         if (!starts_statement && (token->kind != '}' || token->depth != brace->depth)) continue;
         parser->next_token = (int)(token - parser->tokens.items);
         return true;

@@ -74,7 +74,8 @@ const Operand *untyped_literal(Checker *checker, const Node *literal) {
 static void *refuse_quotient(Checker *checker, const Operand *use) {
     const Operand *quotient = use->number->quotient;
     const char *text = checker_quote(checker, quotient->location), *slash = strchr(text, '/');
-    checker_error(checker, quotient->location,
+    bool is_near = use->location.source == quotient->location.source && use->location.line == quotient->location.line;
+    checker_error(checker, is_near ? quotient->location : use->location,
                   "'%s' is an integer division that drops its remainder, but a float is wanted", text);
     int length = slash ? (int)(slash - text) : 0;
     while (length > 0 && text[length - 1] == ' ') length--;
@@ -83,8 +84,6 @@ static void *refuse_quotient(Checker *checker, const Operand *use) {
     else
         checker_note(checker, quotient->location,
                      "multiply the dividend by 1.0 to divide floats, or convert the quotient with f32() or f64()");
-    if (use->location.source != quotient->location.source || use->location.line != quotient->location.line)
-        checker_note(checker, use->location, "the float is wanted here");
     return NULL;
 }
 
