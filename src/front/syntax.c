@@ -56,7 +56,6 @@ void parser_add_documentation(Parser *parser) {
     if (parser->tokens.count && LAST(parser->tokens).location.line == parser->scanned.line) return;
     const char *start = scanned_text(parser) + strlen("///"), *end = scanned_text(parser) + parser->scanned.length;
     while (end > start && isspace((unsigned char)end[-1])) end--;
-    start += start < end && *start == ' ';
     text_printf(&parser->documentation, "%s%.*s", parser->documentation.data ? "\n" : "", (int)(end - start), start);
 }
 
@@ -250,8 +249,8 @@ bool parser_skip_statement(Parser *parser, const Token *brace) {
     for (const Token *token = refused; !starts_item(token); token++) {
         bool is_after_statement =
             token == refused ? parser->lacks_semicolon : token[-1].kind == ';' || token[-1].kind == '}';
-        bool starts_statement =
-            token->depth == brace->depth + 1 && starts_line(token) && is_after_statement && token->kind != TOKEN_ELSE && token->kind != '}';
+        bool starts_statement = token->depth == brace->depth + 1 && starts_line(token) && is_after_statement &&
+                                token->kind != TOKEN_ELSE && token->kind != '}';
         if (!starts_statement && (token->kind != '}' || token->depth != brace->depth)) continue;
         parser->next_token = (int)(token - parser->tokens.items);
         return true;

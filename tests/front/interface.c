@@ -40,8 +40,9 @@ static void assert_said(Context *context, const char *message) {
 
 static void params_become_knobs(void **state) {
     Context *context = *state;
-    Ast *ast = parse(context, "param U in [1, 2, 4] = 2; param R in 2..=8 by 3; param T in [f32, f64] = f32; param N = 1;"
-                              "param FAST in [false, true] = false; require U * lanes(T) <= 16;");
+    Ast *ast =
+        parse(context, "param U in [1, 2, 4] = 2; param R in 2..=8 by 3; param T in [f32, f64] = f32; param N = 1;"
+                       "param FAST in [false, true] = false; require U * lanes(T) <= 16;");
     define(context, "U", "4");
     define(context, "FAST", "1");
     assert_false(front_requirements_hold(context, ast, &avx2));
@@ -83,8 +84,9 @@ static void only_the_fitting_schedule_takes_definitions(void **state) {
 
 static void entry_checks_are_in_a_safe_order(void **state) {
     Context *context = *state;
-    const Kernel *kernel = kernel_of(context, "kernel k(n: i32, d: i64, ld: i64, in a: f32[n * n / d], in b: f32[n, n] stride(ld))"
-                                              "{ assume d   >\n 0; for i in 0..n by ld { } }");
+    const Kernel *kernel =
+        kernel_of(context, "kernel k(n: i32, d: i64, ld: i64, in a: f32[n * n / d], in b: f32[n, n] stride(ld))"
+                           "{ assume d   >\n 0; for i in 0..n by ld { } }");
     const char *const reasons[] = {"the extent n of b is negative", "the stride of b is less than its extent n",
                                    "d > 0 does not hold", "the step ld is 0", "the extent n * n / d of a is negative"};
     assert_int_equal(kernel->checks.count, COUNT_OF(reasons));
@@ -94,9 +96,10 @@ static void entry_checks_are_in_a_safe_order(void **state) {
 
 static void benches_give_inputs(void **state) {
     Context *context = *state;
-    const Kernel *kernel = kernel_of(context, "kernel k(n: i32, m: i64, in a: f32[n], in b: u8[2, 2], in c: f64[n], in d: i64[1..3]) { }"
-                                              "bench k \"big\" { a = random(0, n); m = 8; n = i32(m) * 2; b = [[1, 2], [3, 4]];"
-                                              "c = \"c.npy\"; d[i] = i * m; flops 0.5 * n * n; bytes 4 * n * n; repeat 3; tolerance 1e-3; }");
+    const Kernel *kernel = kernel_of(
+        context, "kernel k(n: i32, m: i64, in a: f32[n], in b: u8[2, 2], in c: f64[n], in d: i64[1..3]) { }"
+                 "bench k \"big\" { a = random(0, n); m = 8; n = i32(m) * 2; b = [[1, 2], [3, 4]];"
+                 "c = \"c.npy\"; d[i] = i * m; flops 0.5 * n * n; bytes 4 * n * n; repeat 3; tolerance 1e-3; }");
     const Bench *bench = kernel->benches.items;
     assert_string_equal(bench->label, "big");
     assert_string_equal(dump_expr(context, bench->scalars.items[1].value), "i32(m) * 2");
@@ -118,18 +121,20 @@ static void a_kernel_without_a_bench_says_what_it_needs(void **state) {
     assert_false(front_bench_set(context, kernel, bench, "cuont", "1"));
     assert_said(context, "did you mean 'count'?");
     assert_false(front_bench_set(context, kernel, bench, "count", "0.5"));
-    assert_true(front_bench_set(context, kernel, bench, "count", "1 << 20") && front_bench_set(context, kernel, bench, "a", "2"));
+    assert_true(front_bench_set(context, kernel, bench, "count", "1 << 20") &&
+                front_bench_set(context, kernel, bench, "a", "2"));
     assert_true(front_bench_is_complete(context, kernel, bench));
     assert_int_equal(bench->scalars.items[0].value->value.i, 1 << 20);
 }
 
 static void the_ir_keeps_the_shape_of_the_source(void **state) {
     Context *context = *state;
-    const Kernel *kernel = kernel_of(context, "fn square(x: f32) -> f32 { return x * x; }"
-                                              "fn relu(x: f32) -> f32 { if x < 0 { return 0; } return x; }"
-                                              "/// One.\n/// Two.\nkernel k(n: i64, in a: f32[n], inout m: f32) { if n == 0 { return; }"
-                                              "rows: forall i in 0..n { m = max(square(a[i]) + relu(a[i]), m); } }");
-    assert_string_equal(kernel->documentation, "One.\nTwo.");
+    const Kernel *kernel =
+        kernel_of(context, "fn square(x: f32) -> f32 { return x * x; }"
+                           "fn relu(x: f32) -> f32 { if x < 0 { return 0; } return x; }"
+                           "\n/// One.\n/// Two.\nkernel k(n: i64, in a: f32[n], inout m: f32) { if n == 0 { return; }"
+                           "rows: forall i in 0..n { m = max(square(a[i]) + relu(a[i]), m); } }");
+    assert_string_equal(kernel->documentation, " One.\n Two.");
     const Stmt *loop = kernel->body.items[0]->body.items[0], *update = loop->body.items[0];
     assert_string_equal(loop->label, "rows");
     assert_int_equal(update->update, OP_MAX);
@@ -150,8 +155,12 @@ static int tear_down(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        TEST(params_become_knobs), TEST(only_the_fitting_schedule_takes_definitions), TEST(entry_checks_are_in_a_safe_order),
-        TEST(benches_give_inputs), TEST(a_kernel_without_a_bench_says_what_it_needs), TEST(the_ir_keeps_the_shape_of_the_source),
+        TEST(params_become_knobs),
+        TEST(only_the_fitting_schedule_takes_definitions),
+        TEST(entry_checks_are_in_a_safe_order),
+        TEST(benches_give_inputs),
+        TEST(a_kernel_without_a_bench_says_what_it_needs),
+        TEST(the_ir_keeps_the_shape_of_the_source),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -19,13 +19,13 @@ def each(form, count):
 
 
 def doubling(depth):
-    functions = each("fn f{i}(inout y: i64) {{ f{next}(y); f{next}(y); }}\n", depth)
-    return kernel("f0(y);", functions + f"fn f{depth}(inout y: i64) {{ y += 1; }}")
+    functions = each("fn g{i}(inout y: i64) {{ g{next}(y); g{next}(y); }}\n", depth)
+    return kernel("g0(y);", functions + f"fn g{depth}(inout y: i64) {{ y += 1; }}")
 
 
 def call_chain(depth):
-    functions = each("fn f{i}() -> i64 {{ return f{next}(); }}\n", depth - 1)
-    return kernel("y = f0();", functions + f"fn f{depth - 1}() -> i64 {{ return 1; }}")
+    functions = each("fn g{i}() -> i64 {{ return g{next}(); }}\n", depth - 1)
+    return kernel("y = g0();", functions + f"fn g{depth - 1}() -> i64 {{ return 1; }}")
 
 
 # The text for a size, a size that is accepted, sizes that are not, and the message.
@@ -37,8 +37,8 @@ CASES = [
     (lambda n: kernel("if n == 0 { }" + " else if n == 1 { y = 1; }" * n), 1990, [2000, 20000], "limit of 2000 levels"),
     (lambda n: each("const C{i} = C{next};\n", n) + f"const C{n} = 1;", 1990, [2001, 20000], "levels of nesting"),
     (lambda n: kernel("if n > 0 {" * n + "}" * n), 199, [200], "nested blocks"),
-    (lambda n: kernel(each("for i{i} in 0..n {{", n) + "}" * n), 32, [33], "nested loops"),
-    (lambda n: kernel("forall " + each("i{i} in 0..n, ", n - 1) + "i in 0..n { }"), 32, [33, 50000], "nested loops"),
+    (lambda n: kernel(each("for j{i} in 0..n {{", n) + "}" * n), 32, [33], "nested loops"),
+    (lambda n: kernel("forall " + each("j{i} in 0..n, ", n - 1) + "i in 0..n { }"), 32, [33, 50000], "nested loops"),
     (call_chain, 64, [65, 5000], "nested calls"),
     (doubling, 14, [20, 60], "operations after inlining"),
     (lambda n: kernel(f"for i in 0..{n} unroll {{ y += i; }}"), 65536, [65537, 1 << 29], "statements after unrolling"),

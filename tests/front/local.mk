@@ -1,9 +1,9 @@
 check_PROGRAMS += tests/front/dump_ir
 tests_front_dump_ir_LDADD = $(COMPILER_LIBS)
 
-FRONT_SCRIPTS = tests/front/limits.py tests/front/messages.py tests/front/text.sh tests/front/values.py
-TESTS += $(FRONT_SCRIPTS)
-EXTRA_DIST += $(FRONT_SCRIPTS) tests/front/cases.py tests/front/fuzz.c tests/front/messages tests/front/values
+front_tests = tests/front/limits.py tests/front/messages.py tests/front/text.sh tests/front/values.py
+TESTS += $(front_tests)
+EXTRA_DIST += $(front_tests) tests/front/cases.py tests/front/fuzz.c tests/front/messages tests/front/values
 
 if HAVE_CMOCKA
 check_PROGRAMS += tests/front/interface

@@ -18,7 +18,7 @@ kernel twice(n: i64, inout x: f32[n]) { // A comment.
 END
 (cd clean && "$KGENC" k.kdl --isa=scalar)
 expect_text clean/k.h 'Doubles x.'
-expect_text clean/k.h '   Indented.'
+expect_text clean/k.h '  Indented.'
 
 # same_code NAME COMMAND...: the command rewrites the clean file.
 same_code() {
