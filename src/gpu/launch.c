@@ -1,8 +1,6 @@
 /* Runs the steps of launch.h and puts the function and its launch together. */
 #include "gpu/launch.h"
 
-#include "base/text.h"
-
 /* What the blocks in flight may take for their local arrays, unless one block alone needs more. */
 static const int64_t work_budget = INT64_C(1) << 28;
 
@@ -158,11 +156,7 @@ static void add_launch(Launch *launch, int number, Block *out) {
 
 static GpuFunction *function_new(Context *context, const Plan *plan) {
     GpuFunction *function = NEW(context->arena, GpuFunction);
-    Text name = {.arena = context->arena};
-    if (plan->root->label) text_append(&name, plan->root->label);
-    EACH (grid, plan->grid)
-        if (!plan->root->label) text_printf(&name, "%s%s", name.length ? "_" : "", grid->loop->var->name);
-    function->name = plan->grid.count ? text_string(&name) : "serial";
+    function->name = plan->grid.count ? plan->grid.items[0].loop->label : "serial";
     function->location = plan->root->location;
     function->threads = plan_threads(plan);
     function->resident_blocks = plan->resident_blocks;

@@ -1,5 +1,6 @@
 #include "gpu/nest.h"
 
+#include "analysis/facts.h"
 #include "ir/evaluate.h"
 #include "ir/linear.h"
 
@@ -58,35 +59,11 @@ Stmt *nest_declaration(Block block, const Var *var) {
     return search.found;
 }
 
-static Expr *bound_variable(Context *context, Stmt *root, const Var *var, bool is_upper) {
-    const Stmt *origin = nest_declaration(block_of(context, root), var);
-    if (!origin || var->kind == VAR_LOCAL) return NULL;
-    if (origin->kind == STMT_DECLARE) return nest_bound(context, root, origin->value, is_upper);
-    if (is_upper != (origin->step > 0)) return nest_bound(context, root, origin->start, is_upper);
-    return nest_bound(context, root, expr_plus(context, origin->end, is_upper ? -1 : 1), is_upper);
-}
-
-static Expr *bound_atom(Context *context, Stmt *root, Expr *atom, bool is_upper) {
-    if (!block_affects(block_of(context, root), atom)) return expr_may_fault(atom) ? NULL : atom;
-    if (atom->op == OP_VAR) return bound_variable(context, root, atom->var, is_upper);
-    int64_t divisor = 0;
-    if (atom->count == 2) expr_is_integer(atom->args[1], &divisor);
-    if ((atom->op == OP_MOD || atom->op == OP_REM) && divisor > 0)
-        return expr_index(context, is_upper ? divisor - 1 : 1 - divisor);
-    if (atom->op != OP_MIN && atom->op != OP_MAX && !(atom->op == OP_DIV && divisor > 0)) return NULL;
-    Expr *a = nest_bound(context, root, atom->args[0], is_upper);
-    Expr *b = nest_bound(context, root, atom->args[1], is_upper);
-    if (atom->op == (is_upper ? OP_MIN : OP_MAX) && (!a || !b)) return a ? a : b;
-    return a && b ? expr_binary(context, atom->op, a, b) : NULL;
-}
-
 Expr *nest_bound(Context *context, Stmt *root, Expr *expr, bool is_upper) {
-    Linear sum = linear_of(context, expr);
-    EACH (term, sum.terms) {
-        term->atom = bound_atom(context, root, term->atom, is_upper == (term->coefficient > 0));
-        if (!term->atom) return NULL;
-    }
-    return linear_tidy(context, linear_expr(context, sum));
+    Facts facts = {.context = context};
+    facts_learn(&facts, block_of(context, root));
+    Expr *bound = facts_extreme(&facts, expr, block_of(context, root), is_upper);
+    return bound && !expr_may_fault(bound) ? bound : NULL;
 }
 
 static bool is_same(Stmt *stmt, void *wanted) {
@@ -253,4 +230,28 @@ Expr *gpu_is_not_identity(Context *context, Op op, Expr *total) {
         return expr_unary(context, OP_NOT, expr_unary(context, OP_ISNAN, total));
     return expr_binary(context, OP_NE, total,
                        expr_constant(context, total->type, value_identity(op, total->type.scalar)));
+}
+
+void gpu_test_inside(Context *context, Stmt *loop) {
+    Block leave = block_of(context, stmt_new(context, STMT_BREAK, loop->location));
+    Block body = block_of(context, stmt_if(context, expr_unary(context, OP_NOT, loop->value), leave));
+    block_add_all(context, &body, loop->body);
+    loop->body = body;
+    loop->value = expr_bool(context, true);
+}
+
+bool nest_lists(Block loops, const Stmt *loop) {
+    EACH (item, loops)
+        if (*item == loop) return true;
+    return false;
+}
+
+Stmt *nest_reorder(Context *context, Block nest, Block outermost) {
+    Block order = {0}, body = LAST(nest)->body;
+    block_add_all(context, &order, outermost);
+    EACH (loop, nest)
+        if (!nest_lists(outermost, *loop)) block_add(context, &order, *loop);
+    for (int k = 0; k < order.count; k++)
+        order.items[k]->body = k + 1 < order.count ? block_of(context, order.items[k + 1]) : body;
+    return order.items[0];
 }

@@ -6,6 +6,9 @@
 
 /* `root` and the foralls nested perfectly within it whose bounds it does not affect, outermost first. */
 Block nest_of(Context *context, Stmt *root);
+/* Nests these loops of `nest` outermost, and the others within them. Gives the new root, for the caller to place. */
+Stmt *nest_reorder(Context *context, Block nest, Block outermost);
+bool nest_lists(Block loops, const Stmt *loop);
 /* Whether the loop always runs the same number of times. `trips` may be NULL. */
 bool nest_has_constant_trips(Context *context, const Stmt *loop, int64_t *trips);
 /* The product of the loops' trip counts, or -1 unless it is a constant below 2^40. */
@@ -33,6 +36,8 @@ Block block_from(Block block, int first);
 Stmt *gpu_unrolled_loop(Context *context, const char *name, int64_t count);
 /* Adds `body` to `out`, under `condition` unless that is NULL or true. */
 void gpu_add_guarded(Context *context, Block *out, Expr *condition, Block body);
+/* Makes `while c { .. }` into `while true { if !c { break; } .. }`. */
+void gpu_test_inside(Context *context, Stmt *loop);
 Stmt *gpu_barrier(Context *context);
 Stmt *gpu_copy_wide(Context *context, Expr *to, Expr *from, int elements);
 Expr *gpu_is_aligned(Context *context, Expr *place, int bytes);

@@ -34,7 +34,7 @@ typedef struct {
 
 typedef struct {
     Var *array;
-    int padding; /* elements added to each row; negative to make their number odd */
+    int padding; /* rows are lengthened to an odd multiple of this, unless it is 0 */
     bool is_transposed;
     Location location;
 } Stage;

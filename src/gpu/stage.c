@@ -154,8 +154,8 @@ static int tile_dimensions(const Box *box, int *dimensions) {
 
 static int64_t tile_extent(const Box *box, const int *dimensions, int count, int k) {
     int64_t extent = side_extent(&box->sides[dimensions[k]]);
-    if (k < count - 1 || count == 1) return extent;
-    return box->stage->padding < 0 ? extent | 1 : extent + box->stage->padding;
+    int padding = box->stage->padding;
+    return k < count - 1 || count == 1 || !padding ? extent : ((extent + padding - 1) / padding | 1) * padding;
 }
 
 int64_t stage_bytes(Context *context, const Plan *plan, const Stage *stage) {

@@ -106,18 +106,10 @@ static void deal_out(Launch *launch, const TeamNest *nest, Block *out) {
 
 static void lower_block(const Team *team, Block *block, Pending *pending);
 
-/* A `while` that reads memory tests it within its body, where a barrier can go before the test. */
-static void test_inside(Context *context, Stmt *loop) {
-    Block leave = block_of(context, stmt_new(context, STMT_BREAK, loop->location));
-    Block body = block_of(context, stmt_if(context, expr_unary(context, OP_NOT, loop->value), leave));
-    block_add_all(context, &body, loop->body);
-    loop->body = body;
-    loop->value = expr_bool(context, true);
-}
-
 static void lower_compound(const Team *team, Stmt *stmt, Pending *pending, Block *out) {
     Context *context = team->launch->context;
-    if (stmt->kind == STMT_WHILE && expr_has_op(stmt->value, OP_LOAD)) test_inside(context, stmt);
+    /* A barrier may have to go before the test. */
+    if (stmt->kind == STMT_WHILE && expr_has_op(stmt->value, OP_LOAD)) gpu_test_inside(context, stmt);
     Stmt head = *stmt;
     head.body = head.otherwise = (Block){0};
     wait_for(team, &head, pending, out);
