@@ -30,6 +30,12 @@ Stmt *stmt_assign(Context *context, Expr *target, Expr *value) {
     return stmt_update(context, target, OP_NONE, value);
 }
 
+Stmt *stmt_reduce(Context *context, Expr *target, Op update, Expr *partial) {
+    Stmt *stmt = stmt_update(context, target, update, partial);
+    stmt->is_wrapping = scalar_is_signed(target->type.scalar) && (update == OP_ADD || update == OP_MUL);
+    return stmt;
+}
+
 Stmt *stmt_if(Context *context, Expr *condition, Block body) {
     Stmt *stmt = stmt_new(context, STMT_IF, condition->location);
     stmt->value = condition;

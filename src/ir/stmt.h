@@ -46,7 +46,7 @@ struct Stmt {
     bool is_next;      /* lands when the innermost forall statement ends */
     bool is_wrapping;  /* a signed update that may overflow, as the partial results of a reduction do */
     bool is_atomic;    /* a scalar update that other threads may make at once */
-    bool is_streaming; /* an aligned vector store that should bypass the cache */
+    bool is_streaming; /* an aligned vector store that should bypass the cache, if its array has `factor` bytes */
 
     /* Loops. The body changes nothing that the bounds read, and not the index. */
     Expr *start, *end;
@@ -63,6 +63,8 @@ Stmt *stmt_new(Context *context, StmtKind kind, Location location);
 Stmt *stmt_declare(Context *context, Var *var, Expr *value);
 Stmt *stmt_assign(Context *context, Expr *target, Expr *value);
 Stmt *stmt_update(Context *context, Expr *target, Op update, Expr *value);
+/* An update that joins a partial result, and so wraps if it is signed. */
+Stmt *stmt_reduce(Context *context, Expr *target, Op update, Expr *partial);
 Stmt *stmt_if(Context *context, Expr *condition, Block body);
 Stmt *stmt_effect(Context *context, Expr *effect);
 /* A loop of step 1, in order, with a new index and an empty body. */

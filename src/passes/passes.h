@@ -37,6 +37,18 @@ PassFunction pass_promote_arrays;
 /* Folds constants, tidies subscripts, and removes dead code. */
 PassFunction pass_simplify;
 PassFunction pass_remove_dead_code;
+/* Keeps the elements that loops come back to in variables. */
+PassFunction pass_hold_accumulators;
+/* Puts a STMT_TEAM, with private partial results, around each threaded loop. */
+PassFunction pass_form_teams;
+/* These two prepare the bodies of LOOP_VECTOR loops, and the third expands them. */
+PassFunction pass_merge_stores;
+PassFunction pass_narrow_integers;
+PassFunction pass_vectorize;
+/* Avoids vectors of i64 where ramps are compared or converted. */
+PassFunction pass_narrow_ramps;
+/* Turns groups of strided accesses into contiguous ones and shuffles. */
+PassFunction pass_transpose;
 /* Gives local arrays their Space on a CPU, and releases work buffers. */
 PassFunction pass_place_arrays;
 /* Sets `alignment` on the vector accesses for which it can be proved. */

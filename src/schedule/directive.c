@@ -37,6 +37,18 @@ void schedule_label_all(Scheduler *scheduler, Block block, const char *suffix) {
     }
 }
 
+static bool label_if_new(Stmt *stmt, void *data) {
+    Scheduler *scheduler = data;
+    if (stmt->kind != STMT_LOOP || (stmt->label && schedule_loop(scheduler, stmt->label) == stmt)) return false;
+    schedule_set_label(scheduler, stmt,
+                       schedule_free_label(scheduler, stmt->label ? stmt->label : stmt->var->name, ""));
+    return false;
+}
+
+void schedule_label_new(Scheduler *scheduler) {
+    block_visit(scheduler->kernel->body, label_if_new, scheduler);
+}
+
 Scheduler *scheduler_new(Context *context, Kernel *kernel, const Machine *machine, const DirectiveKind *kinds,
                          int kind_count) {
     Scheduler *scheduler = NEW(context->arena, Scheduler);

@@ -58,4 +58,6 @@ const char *schedule_free_label(Scheduler *scheduler, const char *stem, const ch
 void schedule_set_label(Scheduler *scheduler, Stmt *loop, const char *label);
 /* Labels the loops of new or copied statements, from their old labels or their indices, and `suffix`. */
 void schedule_label_all(Scheduler *scheduler, Block block, const char *suffix);
+/* Labels the loops that a pass has added or copied since the scheduler began. */
+void schedule_label_new(Scheduler *scheduler);
 void schedule_replace(Scheduler *scheduler, const Stmt *stmt, Block replacement);

@@ -1,0 +1,16 @@
+/* How a loop uses a variable that it writes, as far as the text alone shows. */
+#pragma once
+
+#include "ir/kernel.h"
+
+/* The operation that joins partial results, if `block` only ever updates `var` with one kind; else OP_NONE. */
+Op sharing_reduction(Context *context, Block block, const Var *var);
+/* Whether every assignment to `var` is an update with `op`; it may be read too. */
+bool sharing_only_updates(Context *context, Block block, const Var *var, Op op);
+/* The one element that `block` accesses of an array, or NULL if the subscripts differ. */
+Expr *sharing_only_place(Context *context, Block block, const Var *array);
+/* The loops around `stmt`, outermost first. */
+Block sharing_loops_around(Context *context, const Kernel *kernel, const Stmt *stmt);
+/* Whether no other thread or lane can touch `place` while `stmt` runs, so that it is safe to read it and write it
+ * back even where the source would not have. */
+bool sharing_is_exclusive(Context *context, const Kernel *kernel, const Stmt *stmt, Expr *place);

@@ -1,0 +1,266 @@
+/* Lanes that stride through memory cost a load or a store each. Where neighbouring elements are wanted too, whole
+ * pieces of rows are moved instead, and transposed in registers:
+ *
+ *     a[ramp(i, 1), j], a[ramp(i, 1), j + 1], ...   =>   a[i, j..j + 4], a[i + 1, j..j + 4], ... and shuffles
+ *
+ * A piece is 16 bytes, within which every ISA shuffles cheaply. Stores that fill short records (stride 2, 3 or 4) are
+ * interleaved into whole vectors. */
+#include "passes/passes.h"
+
+#include "ir/linear.h"
+#include "ir/walk.h"
+
+enum { PIECE_BYTES = 16, LONGEST_RECORD = 4, LONGEST_RUN = 2048 };
+
+/* A strided access; those of one family differ only in `position`. */
+typedef struct {
+    Stmt *stmt;
+    Expr *place, *base, *stride;
+    int at; /* its statement in the run */
+    int64_t position;
+    bool is_done;
+} Member;
+
+typedef LIST(Member) Family;
+
+typedef struct {
+    Context *context;
+    Block run;     /* statements with no control flow */
+    Block *before; /* for each of them, what is to stand before it */
+} Run;
+
+static int fast_dimension(const Var *array) {
+    return array->is_column_major ? 0 : array->rank - 1;
+}
+
+/* `lanes` neighbouring elements, from `skip` past the element of one lane of `place`. */
+static Expr *row_of(Context *context, const Expr *place, int lane, int skip, int lanes) {
+    Expr *subscripts[MAX_RANK];
+    for (int d = 0; d < place->count; d++)
+        subscripts[d] = linear_tidy(context, expr_slice(context, place->args[d], lane, 1));
+    Expr **fast = &subscripts[fast_dimension(place->var)];
+    *fast = expr_ramp(context, linear_tidy(context, expr_plus(context, *fast, skip)), expr_index(context, 1), lanes);
+    return expr_load(context, place->var, subscripts, NULL);
+}
+
+/* Transposes each square of `count` by `count` that the same piece of all the vectors makes. */
+static void transpose_pieces(Context *context, Expr **vectors, int count, const char *name, Block *out) {
+    int lanes = vectors[0]->type.lanes, picks[2][MAX_LANES];
+    for (int lane = 0; lane < lanes; lane++)
+        for (int half = 0; half < 2; half++)
+            picks[half][lane] = lane / count * count + half * count / 2 + lane % count / 2 + lane % 2 * lanes;
+    for (int round = 1; round < count; round *= 2) {
+        Expr *mixed[PIECE_BYTES];
+        for (int i = 0; i < count; i++)
+            mixed[i] =
+                block_let(context, out, name,
+                          expr_shuffle(context, vectors[i / 2], vectors[i / 2 + count / 2], picks[i % 2], lanes));
+        for (int i = 0; i < count; i++) vectors[i] = mixed[i];
+    }
+}
+
+static Expr *gather_pieces(Context *context, const Expr *place, int row, int count, int lanes) {
+    if (lanes == count) return row_of(context, place, row, 0, count);
+    return expr_binary(context, OP_CONCAT, gather_pieces(context, place, row, count, lanes / 2),
+                       gather_pieces(context, place, row + lanes / 2, count, lanes / 2));
+}
+
+typedef struct {
+    Expr *place, *value;
+} Replacement;
+
+static Expr *use_column(Context *context, Expr *expr, void *data) {
+    const Replacement *replacement = data;
+    (void)context;
+    return expr_equal(expr, replacement->place) ? replacement->value : expr;
+}
+
+static void transpose_loads(Run *run, Family family, Member **group, int count) {
+    Context *context = run->context;
+    int64_t first = group[0]->position;
+    int at = run->run.count;
+    for (int i = 0; i < count; i++) at = group[i]->at < at ? group[i]->at : at;
+    Expr *vectors[PIECE_BYTES], *place = group[0]->place;
+    const char *name = arena_printf(context->arena, "%s_row", place->var->name);
+    for (int i = 0; i < count; i++)
+        vectors[i] =
+            block_let(context, &run->before[at], name, gather_pieces(context, place, i, count, place->type.lanes));
+    transpose_pieces(context, vectors, count, name, &run->before[at]);
+    EACH (member, family) {
+        if (member->is_done || member->position < first || member->position >= first + count) continue;
+        stmt_rewrite_own_exprs(context, member->stmt, use_column,
+                               &(Replacement){member->place, vectors[member->position - first]});
+        member->is_done = true;
+    }
+}
+
+static Expr *interleave(Context *context, Expr **fields, int count, int which, Block *out) {
+    int lanes = fields[0]->type.lanes, picks[MAX_LANES];
+    Expr *mixed = fields[0];
+    for (int field = 1; field < count; field++) {
+        for (int lane = 0; lane < lanes; lane++) {
+            int element = which * lanes + lane, record = element / count;
+            picks[lane] = element % count == field ? lanes + record : field == 1 ? record : lane;
+        }
+        mixed = block_let(context, out, "records", expr_shuffle(context, mixed, fields[field], picks, lanes));
+    }
+    return mixed;
+}
+
+/* Each store becomes a let, and all of them happen after the last. */
+static void transpose_stores(Run *run, Member **group, int count, bool is_record) {
+    Context *context = run->context;
+    Expr *vectors[PIECE_BYTES], *place = group[0]->place;
+    int at = 0, lanes = place->type.lanes;
+    for (int i = 0; i < count; i++) {
+        Var *held = var_new(context, VAR_LET, arena_printf(context->arena, "%s_new", place->var->name), place->type);
+        *group[i]->stmt = *stmt_declare(context, held, group[i]->stmt->value);
+        vectors[i] = expr_var(context, held);
+        at = group[i]->at > at ? group[i]->at : at;
+        group[i]->is_done = true;
+    }
+    Block *out = &run->before[at + 1];
+    if (!is_record) transpose_pieces(context, vectors, count, "row", out);
+    for (int i = 0; i < (is_record ? count : lanes); i++) {
+        Expr *value = is_record ? interleave(context, vectors, count, i, out)
+                                : expr_slice(context, vectors[i % count], i / count * count, count);
+        block_add(
+            context, out,
+            stmt_assign(context,
+                        is_record ? row_of(context, place, 0, i * lanes, lanes) : row_of(context, place, i, 0, count),
+                        value));
+    }
+}
+
+static bool is_lazy(Expr *expr, void *place) {
+    return (expr->op == OP_CHOOSE || expr->op == OP_AND_THEN || expr->op == OP_OR_ELSE) &&
+           expr_uses(expr, ((Expr *)place)->var);
+}
+
+static bool describe(const Run *run, const Access *access, int at, Member *member) {
+    Context *context = run->context;
+    Expr *place = access->place;
+    if (place->type.lanes == 1 || place->mask ||
+        (access->is_write && (access->stmt->update != OP_NONE || access->stmt->is_streaming)))
+        return false;
+    Expr *offset = var_offset(context, place->var, place->args);
+    if (offset->op != OP_RAMP || expr_is_number(offset->args[1], 1) || expr_is_number(offset->args[1], -1))
+        return false;
+    if (expr_may_fault(offset) || block_affects(run->run, offset) || stmt_visit_own_exprs(access->stmt, is_lazy, place))
+        return false;
+    *member = (Member){access->stmt, place, offset->args[0], linear_tidy(context, offset->args[1]), at, 0, false};
+    return true;
+}
+
+static bool find_group(Family family, int64_t first, int count, Member **group) {
+    for (int i = 0; i < count; i++) {
+        group[i] = NULL;
+        EACH (member, family)
+            if (!group[i] && !member->is_done && member->position == first + i) group[i] = member;
+        if (!group[i]) return false;
+    }
+    return true;
+}
+
+static void transpose_family(Run *run, Family family, bool is_write) {
+    const Member *leader = &family.items[0];
+    int count = PIECE_BYTES / scalar_bytes(leader->place->type.scalar);
+    int64_t stride, lowest = 0, highest = 0;
+    bool is_record =
+        expr_is_integer(leader->stride, &stride) && stride >= 2 && stride <= LONGEST_RECORD && stride != count;
+    if (is_record ? !is_write : leader->place->type.lanes < count) return;
+    if (is_record) count = (int)stride;
+    EACH (member, family) {
+        lowest = member->position < lowest ? member->position : lowest;
+        highest = member->position > highest ? member->position : highest;
+    }
+    for (int64_t first = lowest; first <= highest && highest - lowest < LONGEST_RUN; first++) {
+        Member *group[PIECE_BYTES] = {0};
+        if (!find_group(family, first, count, group)) continue;
+        if (is_write)
+            transpose_stores(run, group, count, is_record);
+        else
+            transpose_loads(run, family, group, count);
+    }
+}
+
+static bool joins(Context *context, Family *family, Member member) {
+    const Member *leader = &family->items[0];
+    if (!type_equal(leader->place->type, member.place->type) || !expr_equal(leader->stride, member.stride) ||
+        !linear_difference(context, member.base, leader->base, &member.position))
+        return false;
+    PUSH(context->arena, *family, member);
+    return true;
+}
+
+static bool has_twins(Family family) {
+    EACH (member, family)
+        for (const Member *earlier = family.items; earlier < member; earlier++)
+            if (earlier->position == member->position) return true;
+    return false;
+}
+
+/* Loads may move up only past statements that do not write the array. Stores move down, so they must be all that
+ * the run does with it, and each to an element of its own. */
+static void transpose_array(Run *run, const Var *array) {
+    Context *context = run->context;
+    bool is_write = block_writes(run->run, array);
+    LIST(Family) families = {0};
+    for (int at = 0; at < run->run.count; at++) {
+        AccessList accesses = block_accesses(context, block_of(context, run->run.items[at]), array);
+        EACH (access, accesses) {
+            Member member;
+            bool is_strided = describe(run, access, at, &member), is_placed = false;
+            if (is_write && (!is_strided || !access->is_write)) return;
+            EACH (family, families) is_placed = is_placed || (is_strided && joins(context, family, member));
+            if (is_placed || !is_strided) continue;
+            PUSH(context->arena, families, (Family){0});
+            PUSH(context->arena, LAST(families), member);
+        }
+    }
+    if (is_write && (families.count != 1 || has_twins(families.items[0]))) return;
+    EACH (family, families) transpose_family(run, *family, is_write);
+}
+
+static bool is_simple(const Stmt *stmt) {
+    return stmt->kind == STMT_ASSIGN || stmt->kind == STMT_EFFECT ||
+           (stmt->kind == STMT_DECLARE && !stmt->var->is_array);
+}
+
+static void transpose_run(Context *context, Block statements, Block *out) {
+    Run run = {context, statements, NEW_ARRAY(context->arena, Block, statements.count + 1)};
+    AccessList accesses = statements.count <= LONGEST_RUN ? block_accesses(context, statements, NULL) : (AccessList){0};
+    VarList arrays = {0};
+    EACH (access, accesses) {
+        const Expr *place = access->place;
+        if (place->type.lanes == 1) continue;
+        for (int d = 0; d < place->count; d++) {
+            const Expr *subscript = place->args[d];
+            if (subscript->op == OP_RAMP && (d != fast_dimension(place->var) || !expr_is_number(subscript->args[1], 1)))
+                vars_add(context, &arrays, place->var);
+        }
+    }
+    EACH (array, arrays) transpose_array(&run, *array);
+    for (int at = 0; at <= statements.count; at++) {
+        block_add_all(context, out, run.before[at]);
+        if (at < statements.count) block_add(context, out, statements.items[at]);
+    }
+}
+
+static Block transpose_block(Context *context, Block block) {
+    Block out = {0};
+    for (int first = 0, end = 0; first < block.count; first = ++end) {
+        while (end < block.count && is_simple(block.items[end])) end++;
+        transpose_run(context, (Block){block.items + first, end - first, 0}, &out);
+        if (end == block.count) break;
+        Stmt *stmt = block.items[end];
+        stmt->body = transpose_block(context, stmt->body);
+        stmt->otherwise = transpose_block(context, stmt->otherwise);
+        block_add(context, &out, stmt);
+    }
+    return out;
+}
+
+void pass_transpose(Context *context, Kernel *kernel, const Machine *machine) {
+    if (machine->vector_bytes && machine->isa) kernel->body = transpose_block(context, kernel->body);
+}

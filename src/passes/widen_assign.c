@@ -1,0 +1,140 @@
+/* Assignments in lanes. */
+#include "passes/widen.h"
+
+#include "analysis/sharing.h"
+#include "ir/evaluate.h"
+#include "ir/walk.h"
+
+static Stmt *like(Context *context, const Stmt *stmt, Expr *target, Expr *value) {
+    Stmt *copy = arena_copy(context->arena, stmt, sizeof *stmt);
+    copy->target = target;
+    copy->value = value;
+    copy->is_streaming = false;
+    return copy;
+}
+
+/* `value` where lanes are on, and elsewhere what leaves the update without effect. */
+static Expr *neutral_where_off(Context *context, Op update, Expr *value, Expr *mask) {
+    if (!mask) return value;
+    if (expr_is_number(value, 1) && (update == OP_ADD || update == OP_SUB))
+        return expr_convert(context, value->type.scalar, mask);
+    return expr_ternary(context, OP_SELECT, mask, value,
+                        expr_constant(context, value->type, value_identity(update, value->type.scalar)));
+}
+
+/* Writes all lanes of a target that can be read back, leaving those that are off as they were. */
+static Stmt *blend(Context *context, const Stmt *stmt, Expr *target, Expr *value, Expr *mask) {
+    if (!mask) return like(context, stmt, target, value);
+    if (stmt->update != OP_NONE && !scalar_is_float(value->type.scalar))
+        return like(context, stmt, target, neutral_where_off(context, stmt->update, value, mask));
+    if (stmt->update != OP_NONE) value = expr_binary(context, stmt->update, target, value);
+    Stmt *blended = like(context, stmt, target, expr_ternary(context, OP_SELECT, mask, value, target));
+    blended->update = OP_NONE;
+    return blended;
+}
+
+/* Where the running minimum is never NaN, a comparison is all that is needed to ignore NaNs. */
+static Stmt *keep_extreme(Context *context, const Stmt *stmt, Expr *target, Expr *value, Expr *mask, Block *out) {
+    if (value->op != OP_VAR) value = block_let(context, out, "candidate", value);
+    Expr *is_better =
+        expr_both(context, mask, expr_binary(context, stmt->update == OP_MIN ? OP_LT : OP_GT, value, target));
+    Stmt *kept = like(context, stmt, target, expr_ternary(context, OP_SELECT, is_better, value, target));
+    kept->update = OP_NONE;
+    return kept;
+}
+
+static bool lanes_are_distinct(const Expr *place) {
+    for (int d = 0; d < place->count; d++)
+        if (place->args[d]->op == OP_RAMP && expr_is_integer(place->args[d]->args[1], NULL)) return true;
+    return false;
+}
+
+static Expr *held(Context *context, Block *out, const char *name, Expr *value) {
+    return value->type.lanes == 1 || value->op == OP_RAMP || value->op == OP_VAR || expr_is_integer(value, NULL)
+               ? value
+               : block_let(context, out, name, value);
+}
+
+static void assign_lane_by_lane(Widener *widener, const Stmt *stmt, Expr *target, Expr *value, Active active,
+                                Block *out) {
+    Context *context = widener->context;
+    Stmt *loop = stmt_loop(context, "lane", expr_index(context, 0), expr_index(context, widener->lanes));
+    Expr *lane = expr_var(context, loop->var), *subscripts[MAX_RANK];
+    for (int d = 0; d < target->count; d++) {
+        Expr *subscript = held(context, out, "at", target->args[d]);
+        subscripts[d] = subscript->type.lanes == 1 ? subscript : expr_binary(context, OP_EXTRACT, subscript, lane);
+    }
+    value = held(context, out, "value", value);
+    Expr *element = value->op == OP_BROADCAST ? value->args[0] : expr_binary(context, OP_EXTRACT, value, lane);
+    loop->body = block_of(context, like(context, stmt, expr_load(context, target->var, subscripts, NULL), element));
+    if (active.mask) {
+        Expr *is_on = expr_binary(context, OP_EXTRACT, held(context, out, "on", active.mask), lane);
+        loop->body = block_of(context, stmt_if(context, is_on, loop->body));
+    }
+    block_add(context, out, loop);
+}
+
+static void update_one_element(Widener *widener, const Stmt *stmt, Expr *target, Expr *value, Active active,
+                               Block *out) {
+    Context *context = widener->context;
+    Block block = {0};
+    Expr *total = widen_reduce(context, &block, stmt->update == OP_SUB ? OP_ADD : stmt->update,
+                               neutral_where_off(context, stmt->update, value, active.mask), 1);
+    block_add(context, &block, like(context, stmt, target, total));
+    widen_add_guarded(widener, block, active, out);
+}
+
+static void store_lanes(Widener *widener, const Stmt *stmt, Expr *target, Expr *value, Active active, Block *out) {
+    Context *context = widener->context;
+    if (active.mask && !widener->tail && lanes_are_distinct(target) && widen_is_safe(widener, stmt->target) &&
+        sharing_is_exclusive(context, widener->kernel, stmt, stmt->target)) {
+        block_add(context, out, blend(context, stmt, target, value, active.mask));
+        return;
+    }
+    target->mask = active.mask;
+    Stmt *store = like(context, stmt, target, value);
+    store->is_streaming = stmt->is_streaming && widener->streams && !active.mask;
+    block_add(context, out, store);
+}
+
+static void assign_own(Widener *widener, const Stmt *stmt, Expr *target, Active active, Block *out) {
+    Context *context = widener->context;
+    bool is_scattered = false;
+    for (int d = 0; d < stmt->target->count; d++)
+        is_scattered |= variance_varies(widener->variance, stmt->target->args[d]);
+    if (target->type.lanes == 1) {
+        Block block = block_of(context, like(context, stmt, target, widen_expr(widener, stmt->value, active)));
+        active.may_be_empty &= target->op == OP_LOAD;
+        widen_add_guarded(widener, block, active, out);
+        return;
+    }
+    Expr *value = widen_to_vector(widener, stmt->value, active);
+    /* Lanes that were off at the declaration never look at it. */
+    const Var *var = stmt->target->var;
+    bool is_free = active.depth == variance_depth(widener->variance, var) ||
+                   (active.depth && active.depth == (intptr_t)map_get(&widener->free_depths, var));
+    Expr *mask = is_free ? NULL : active.mask;
+    if (target->op == OP_LOAD && (is_scattered || (active.may_be_empty && !widen_is_safe(widener, stmt->target)))) {
+        target->mask = active.mask;
+        block_add(context, out, like(context, stmt, target, value));
+    } else if (map_get(&widener->never_nan, stmt->target->var)) {
+        block_add(context, out, keep_extreme(context, stmt, target, value, mask, out));
+    } else {
+        block_add(context, out, blend(context, stmt, target, value, mask));
+    }
+}
+
+void widen_assignment(Widener *widener, const Stmt *stmt, Active active, Block *out) {
+    Expr *target = widen_place(widener, stmt->target, active);
+    if (map_get(&widener->values, stmt->target->var)) {
+        assign_own(widener, stmt, target, active, out);
+        return;
+    }
+    Expr *value = widen_to_vector(widener, stmt->value, active);
+    if (target->type.lanes == 1 && stmt->update != OP_NONE)
+        update_one_element(widener, stmt, target, value, active, out);
+    else if (target->type.lanes == 1 || stmt->is_atomic || (stmt->update != OP_NONE && !lanes_are_distinct(target)))
+        assign_lane_by_lane(widener, stmt, target, value, active, out);
+    else
+        store_lanes(widener, stmt, target, value, active, out);
+}

@@ -1,0 +1,358 @@
+/* Reshapes the loops around one that is to run in lanes, by how its loads are used again:
+ *
+ * - by the iterations of an outer loop, as in any contraction: tiles in registers and in cache, packed;
+ * - not at all, but walking down columns: the vector loop goes inside, and several rows are jammed;
+ * - in another direction than the lanes: tiles that are transposed through a buffer. */
+#include "schedule/plan.h"
+
+#include "analysis/sharing.h"
+#include "analysis/variance.h"
+#include "ir/walk.h"
+#include "schedule/cost.h"
+
+#include <stdlib.h>
+
+enum { SHORT_TRIPS = 48, LONG_STRIDE = 64, FEW_CYCLES = 8 };
+
+typedef struct {
+    Plan *plan;
+    Context *context;
+    Stmt *lanes;
+    int natural;     /* the lanes in one register */
+    ExprList places; /* the elements that the lanes write */
+    ExprList loads;  /* that differ between lanes */
+    bool reduces;    /* the lanes are joined in the end */
+} Shape;
+
+static Shape describe(Plan *plan, Stmt *lanes) {
+    Context *context = plan->context;
+    Shape shape = {plan, context, lanes, loop_natural_lanes(plan->scheduler, lanes), .reduces = false};
+    Variance *variance = variance_of(context, lanes);
+    VarList outputs = block_outputs(context, lanes->body);
+    AccessList accesses = block_accesses(context, lanes->body, NULL);
+    EACH (output, outputs) shape.reduces |= !(*output)->is_array;
+    EACH (access, accesses) {
+        bool varies = variance_varies(variance, access->place);
+        if (variance_depth(variance, access->place->var) >= 0) continue;
+        shape.reduces |= access->is_write && !varies;
+        if (varies && access->is_write) PUSH(context->arena, shape.places, access->place);
+        if (varies && !vars_contain(&outputs, access->place->var)) PUSH(context->arena, shape.loads, access->place);
+    }
+    return shape;
+}
+
+static bool depends_on(const Shape *shape, const Expr *load, Stmt *loop) {
+    Block lets = {loop->body.items, loop_only_inner(loop) ? loop->body.count - 1 : loop->body.count, 0};
+    for (int d = 0; d < load->count; d++)
+        if (expr_uses(load->args[d], loop->var) ||
+            (loop != shape->lanes && !block_declares(lets, shape->lanes->var) && block_affects(lets, load->args[d])))
+            return true;
+    return false;
+}
+
+/* Whether the iterations of `loop` all come back to the same elements. */
+static bool accumulates(const Shape *shape, Stmt *loop) {
+    EACH (place, shape->places)
+        if (depends_on(shape, *place, loop)) return false;
+    return shape->places.count && !shape->reduces;
+}
+
+static bool is_long(const Shape *shape, const Stmt *loop) {
+    return cost_trips(plan_facts(shape->plan), loop) > SHORT_TRIPS;
+}
+
+static bool is_far(const Shape *shape, const Expr *load, Stmt *loop) {
+    Expr *stride = cost_stride(shape->context, load, loop);
+    int64_t elements;
+    return stride && (!expr_is_integer(stride, &elements) || llabs(elements) >= LONG_STRIDE);
+}
+
+/* Puts the vector loop inside the others of its band, but outside those that accumulate or are unrolled anyway. */
+static void settle_band(const Shape *shape) {
+    Block band = plan_band(shape->plan, shape->lanes), outside = {0}, inside = block_of(shape->context, shape->lanes);
+    bool is_below = false;
+    EACH (item, band) {
+        Stmt *loop = *item;
+        is_below |= loop == shape->lanes;
+        if (loop == shape->lanes) continue;
+        bool stays_inside =
+            accumulates(shape, loop) || (is_below && (!loop->is_forall || plan_is_tiny(shape->context, loop)));
+        block_add(shape->context, stays_inside ? &inside : &outside, loop);
+    }
+    block_add_all(shape->context, &outside, inside);
+    plan_order(shape->plan, outside);
+}
+
+/* The long loop in the body that all lanes run together, and that loads move with; or NULL. */
+static Stmt *long_inner_loop(const Shape *shape, ExprList *streamed) {
+    EACH (item, shape->lanes->body) {
+        Stmt *loop = *item;
+        if (loop->kind != STMT_LOOP || loop->mode != LOOP_PLAIN || !is_long(shape, loop) ||
+            expr_uses(stmt_trip_count(shape->context, loop), shape->lanes->var))
+            continue;
+        EACH (load, shape->loads)
+            if (expr_uses(*load, loop->var)) PUSH(shape->context->arena, *streamed, *load);
+        if (streamed->count) return loop;
+    }
+    return NULL;
+}
+
+/* The nearest forall around the lanes whose iterations use the same vectors as each other; or NULL. */
+static Stmt *reusing_loop(const Shape *shape, Block around, ExprList loads) {
+    for (int i = around.count - 1; i >= 0; i--) {
+        Stmt *loop = around.items[i];
+        if (!loop->is_forall || loop->mode != LOOP_PLAIN || loop->step != 1) continue;
+        if (expr_uses(stmt_trip_count(shape->context, shape->lanes), loop->var)) continue;
+        EACH (load, loads)
+            if (!depends_on(shape, *load, loop)) return loop;
+    }
+    return NULL;
+}
+
+static Block band_above(const Shape *shape) {
+    Block band = plan_band(shape->plan, shape->lanes);
+    while (LAST(band) != shape->lanes) band.count--;
+    band.count--;
+    return band;
+}
+
+/* How many values an inner loop carries from one iteration to the next. */
+static bool count_carried(Stmt *stmt, void *data) {
+    Context *context = ((void **)data)[0];
+    int *most = ((void **)data)[1],
+        count = stmt->kind == STMT_LOOP || stmt->kind == STMT_WHILE ? block_outputs(context, stmt->body).count : 0;
+    if (count > *most) *most = count;
+    return false;
+}
+
+static int carried_values(const Shape *shape) {
+    int most = 0;
+    block_visit(shape->lanes->body, count_carried, (void *[]){shape->context, &most});
+    return most;
+}
+
+static bool add_cycles(Stmt *stmt, void *cycles) {
+    if (stmt->kind == STMT_LOOP || stmt->kind == STMT_WHILE) *(double *)cycles += cost_of_statements(stmt->body);
+    return false;
+}
+
+static bool is_rolled(Stmt *stmt, void *context) {
+    return stmt->kind == STMT_WHILE || (stmt->kind == STMT_LOOP && !plan_is_tiny(context, stmt));
+}
+
+/* How many registers of lanes to keep in flight: enough to hide the latency of what is carried, within the file. */
+static int interleaving(const Shape *shape) {
+    const Machine *machine = shape->plan->machine;
+    Widths widths = cost_widths(shape->context, shape->lanes);
+    double cycles = 0;
+    stmt_visit(shape->lanes, add_cycles, &cycles);
+    int carried = carried_values(shape), count = cycles <= FEW_CYCLES ? 4 : cycles <= 40 * FEW_CYCLES ? 2 : 1;
+    if (shape->reduces) carried += block_outputs(shape->context, shape->lanes->body).count;
+    if (block_visit(shape->lanes->body, is_rolled, shape->context))
+        count = carried == 1 && cycles <= FEW_CYCLES                                   ? 8
+                : block_has(shape->lanes->body, STMT_WHILE) && cycles < 4 * FEW_CYCLES ? 4
+                                                                                       : count;
+    while (count > 1 && count * carried > machine->vector_registers * 3 / 4) count /= 2;
+    EACH (load, shape->loads)
+        if (!cost_has_stride(shape->context, *load, shape->lanes, 1) &&
+            expr_has_op((*load)->args[(*load)->count - 1], OP_LOAD))
+            count = 1;
+    count = count * widths.narrowest / (widths.narrowest < 4 ? 4 : widths.widest_stored);
+    return count < 1 ? 1 : count;
+}
+
+static int mark_lanes(const Shape *shape, int registers) {
+    int lanes = shape->natural * registers;
+    double trips = cost_trips(plan_facts(shape->plan), shape->lanes);
+    while (lanes > MAX_LANES || (lanes > 2 && lanes >= 2 * trips) || (lanes > shape->natural && lanes > trips))
+        lanes /= 2;
+    lanes = plan_size(shape->plan, shape->lanes, "lanes", lanes, 2, MAX_LANES);
+    plan_mark(shape->plan, shape->lanes, LOOP_VECTOR, lanes);
+    return lanes;
+}
+
+static bool only_multiplies_and_adds(Stmt *stmt, void *unused) {
+    (void)unused;
+    return stmt->kind == STMT_ASSIGN && stmt->update == OP_ADD && stmt->value->op == OP_MUL &&
+           scalar_is_float(stmt->value->type.scalar);
+}
+
+/* Gives the lanes of the tile. */
+static int mark_register_tile(const Shape *shape, Stmt *rows) {
+    const Machine *machine = shape->plan->machine;
+    Widths widths = cost_widths(shape->context, shape->lanes);
+    int carried = carried_values(shape) ? carried_values(shape) : 1, spread = widths.widest_stored / widths.narrowest;
+    int columns = machine->vector_registers / 8 / (carried > 2 ? 2 : 1) / spread;
+    int lanes = mark_lanes(shape, columns < 1 ? 1 : columns);
+    columns = (lanes * widths.widest_stored - 1) / machine->vector_bytes + 1;
+    int spare = machine->has_fma && block_visit(shape->lanes->body, only_multiplies_and_adds, NULL) ? 1 : 4;
+    int count = (machine->vector_registers - spare - columns * carried) / (columns * carried);
+    const int64_t choices[] = {2, 3, 4, 5, 6, 8, 12};
+    const char *name = arena_printf(shape->context->arena, "%s_jam", rows->label);
+    count = (int)kernel_knob(shape->context, shape->plan->scheduler->kernel, name,
+                             count < 1   ? 1
+                             : count > 8 ? 8
+                                         : count,
+                             choices, COUNT_OF(choices));
+    if (count > 1) plan_mark(shape->plan, rows, LOOP_UNROLLED, count);
+    return lanes;
+}
+
+static void move_just_outside(const Shape *shape, Stmt *rows) {
+    Block above = band_above(shape), order = {0};
+    EACH (loop, above)
+        if (*loop != rows) block_add(shape->context, &order, *loop);
+    block_add(shape->context, &order, rows);
+    plan_order(shape->plan, order);
+}
+
+static Block loops_of(Context *context, Stmt *const *loops, int count) {
+    Block block = {0};
+    for (int i = 0; i < count; i++) block_add(context, &block, loops[i]);
+    return block;
+}
+
+/* Gives the inner loop a nest of its own, over a tile of partial results. */
+static bool separate(const Shape *shape, Stmt *rows, int width) {
+    Plan *plan = shape->plan;
+    Stmt *tiles = plan_split(plan, shape->lanes, width, "_tile");
+    if (!tiles) return false;
+    if (rows) {
+        Stmt *row_tiles = plan_split(plan, rows, plan_size(plan, rows, "tile", 960, 60, 3840), "_tile");
+        if (!row_tiles || !plan_order(plan, loops_of(shape->context, (Stmt *[]){row_tiles, tiles, rows}, 3)))
+            return false;
+    }
+    if (!schedule_try(plan->scheduler, "distribute %s", shape->lanes->label)) return false;
+    if (rows) schedule_try(plan->scheduler, "distribute %s", rows->label);
+    return true;
+}
+
+static int panel_width(const Shape *shape, ExprList streamed, int depth) {
+    int bytes = 0, width = 16;
+    EACH (load, streamed) bytes += type_bytes((*load)->type) * depth;
+    while (2 * width * bytes <= shape->plan->machine->l2_bytes / 2) width *= 2;
+    return width;
+}
+
+static bool is_matrix(const Shape *shape, ExprList streamed, Stmt *rows) {
+    EACH (load, streamed) {
+        bool has_own_dimension = false;
+        for (int d = 0; d < (*load)->count; d++) has_own_dimension |= (*load)->args[d]->var == shape->lanes->var;
+        if (!has_own_dimension || depends_on(shape, *load, rows)) return false;
+    }
+    return true;
+}
+
+static bool shape_contraction(const Shape *shape, Stmt *rows, Stmt *inner, ExprList streamed) {
+    Plan *plan = shape->plan;
+    move_just_outside(shape, rows);
+    bool is_packed = is_matrix(shape, streamed, rows) && cost_trips(plan_facts(plan), rows) >= 16 &&
+                     loop_only_inner(rows) == shape->lanes;
+    int depth = is_packed ? plan_size(plan, inner, "tile", 256, 64, 1024) : 0;
+    int width = is_packed ? plan_size(plan, shape->lanes, "tile", panel_width(shape, streamed, depth), 64, 4096) : 0;
+    if (is_packed && !loop_only_inner(shape->lanes) && plan->may_cut && separate(shape, rows, width)) return false;
+    int lanes = mark_register_tile(shape, rows);
+    if (!is_packed || loop_only_inner(shape->lanes) != inner) return true;
+    Stmt *columns = facts_most_trips(plan_facts(plan), shape->lanes) > width
+                        ? plan_split(plan, shape->lanes, width, "_tile")
+                        : NULL;
+    Stmt *panels = plan_split(plan, shape->lanes, lanes, "_panel"), *slabs = plan_split(plan, inner, depth, "_tile");
+    if (!panels || !slabs) return true;
+    Stmt *order[] = {columns, slabs, rows, panels, shape->lanes};
+    if (!plan_order(plan, loops_of(shape->context, order + !columns, 5 - !columns))) return true;
+    EACH (load, streamed) PUSH(shape->context->arena, plan->stagings, {(*load)->var, slabs});
+    plan_mark(plan, inner, LOOP_UNROLLED, plan_size(plan, inner, "unroll", 2, 1, 8));
+    if (plan->root == columns || plan->root == slabs) plan->for_threads = rows;
+    return true;
+}
+
+static bool shape_column_walk(const Shape *shape, Stmt *inner) {
+    Plan *plan = shape->plan;
+    int width =
+        plan_size(plan, shape->lanes, "tile",
+                  plan->machine->l1_bytes / 2 / cost_widths(shape->context, shape->lanes).widest_stored, 64, 16384);
+    if (!loop_only_inner(shape->lanes) && plan->may_cut && separate(shape, NULL, width)) return false;
+    if (loop_only_inner(shape->lanes) != inner) {
+        mark_lanes(shape, interleaving(shape));
+        return true;
+    }
+    if (facts_most_trips(plan_facts(plan), shape->lanes) > width) plan_split(plan, shape->lanes, width, "_tile");
+    if (plan_order(plan, loops_of(shape->context, (Stmt *[]){inner, shape->lanes}, 2)))
+        plan_mark(plan, inner, LOOP_UNROLLED, plan_size(plan, inner, "jam", 4, 1, 16));
+    mark_lanes(shape, 2);
+    return true;
+}
+
+static Expr *without_wrap(Context *context, Expr *expr, void *unused) {
+    (void)context, (void)unused;
+    return expr->op == OP_MOD ? expr->args[0] : expr;
+}
+
+/* Gives whether any load strides across the lanes and runs along a loop around them. */
+static bool shape_transposition(const Shape *shape) {
+    Plan *plan = shape->plan;
+    Block above = band_above(shape);
+    Stmt *along = NULL;
+    VarList arrays = {0};
+    EACH (load, shape->loads) {
+        Expr *plain = expr_rewrite(shape->context, *load, without_wrap, NULL);
+        EACH (loop, above) {
+            if ((along && along != *loop) || !is_far(shape, plain, shape->lanes) ||
+                !cost_has_stride(shape->context, plain, *loop, 1))
+                continue;
+            along = *loop;
+            vars_add(shape->context, &arrays, plain->var);
+        }
+    }
+    if (!along) return false;
+    move_just_outside(shape, along);
+    int bytes = type_bytes(arrays.items[0]->type);
+    Stmt *tiles =
+        plan_split(plan, shape->lanes, plan_size(plan, shape->lanes, "tile", 1024 / bytes, 16, 2048), "_tile");
+    Stmt *rows = plan_split(plan, along, plan_size(plan, along, "tile", 128, 16, 512), "_tile");
+    if (!tiles || !rows || !plan_order(plan, loops_of(shape->context, (Stmt *[]){tiles, rows, along}, 3))) return false;
+    EACH (array, arrays) PUSH(shape->context->arena, plan->stagings, {*array, rows});
+    return true;
+}
+
+/* Several rows share the vectors that they all read, as in a product of a matrix and a vector. */
+static void shape_reduction(const Shape *shape) {
+    Block around = sharing_loops_around(shape->context, shape->plan->scheduler->kernel, shape->lanes);
+    bool is_within = around.count && shape->lanes != shape->plan->root;
+    Stmt *rows = is_within ? reusing_loop(shape, block_of(shape->context, LAST(around)), shape->loads) : NULL;
+    int registers = interleaving(shape);
+    bool is_regular =
+        rows && !block_affects(block_of(shape->context, rows), stmt_trip_count(shape->context, shape->lanes));
+    if (is_regular && registers == 4 && !block_has_loops(shape->lanes->body)) {
+        plan_mark(shape->plan, rows, LOOP_UNROLLED, plan_size(shape->plan, rows, "jam", 4, 1, 8));
+        registers = 2;
+    }
+    mark_lanes(shape, registers);
+}
+
+bool plan_shape(Plan *plan, Stmt *lanes) {
+    Shape shape = describe(plan, lanes);
+    settle_band(&shape);
+    if (shape.reduces) {
+        shape_reduction(&shape);
+        return true;
+    }
+    ExprList streamed = {0};
+    Stmt *inner = long_inner_loop(&shape, &streamed);
+    Stmt *rows = block_has(lanes->body, STMT_LOOP) && !block_has(lanes->body, STMT_WHILE)
+                     ? reusing_loop(&shape, band_above(&shape), inner ? streamed : shape.loads)
+                     : NULL;
+    if (rows && inner) return shape_contraction(&shape, rows, inner, streamed);
+    bool is_across = inner && is_far(&shape, streamed.items[0], lanes);
+    if (inner && !is_across && is_far(&shape, streamed.items[0], inner) && is_long(&shape, lanes))
+        return shape_column_walk(&shape, inner);
+    if (is_across) plan_mark(plan, inner, LOOP_UNROLLED, 16 / type_bytes(streamed.items[0]->type));
+    if (!shape_transposition(&shape) && rows && !plan_is_tiny(plan->context, rows) &&
+        cost_of_iteration(plan_facts(plan), lanes) < 20 * FEW_CYCLES) {
+        move_just_outside(&shape, rows);
+        mark_register_tile(&shape, rows);
+        return true;
+    }
+    mark_lanes(&shape, is_across ? 2 : interleaving(&shape));
+    return true;
+}
