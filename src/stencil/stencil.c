@@ -3,8 +3,6 @@
 #include "ir/linear.h"
 #include "ir/walk.h"
 
-#include <stdlib.h>
-
 enum { WIDEST_OFFSET = 32, MOST_FIELDS = 32, MOST_SWEEPS = 32, MOST_COMPONENTS = 4, MOST_UNROLLED_ACCESSES = 1024 };
 
 typedef struct {
@@ -224,11 +222,9 @@ static bool find_box(Recogniser *recogniser, Nest *nest, const Map *layouts, Swe
 }
 
 static bool find_offset(Context *context, const Sweep *sweep, int axis, Expr *subscript, int64_t *offset) {
-    int64_t length;
     if (subscript->type.lanes > 1) return false;
     if (linear_difference(context, subscript, expr_var(context, sweep->indices[axis]), offset)) return true;
-    return linear_difference(context, sweep->end[axis], sweep->start[axis], &length) && length == 1 &&
-           linear_difference(context, subscript, sweep->start[axis], offset);
+    return sweep_is_thin(context, sweep, axis) && linear_difference(context, subscript, sweep->start[axis], offset);
 }
 
 static bool add_tap(Recogniser *recogniser, Sweep *sweep, const Field *layout, const Access *access) {
@@ -336,33 +332,4 @@ Stencil *stencil_recognise(Context *context, Stmt *loop, const char **reason) {
     bool is_stencil = recognise(&recogniser);
     *reason = recogniser.reason;
     return is_stencil ? stencil : NULL;
-}
-
-Expr *field_element(Context *context, const Field *field, int rank, Expr *const *point) {
-    Expr *subscripts[MAX_RANK];
-    for (int d = 0; d < field->array->rank; d++) subscripts[d] = field->fixed[d];
-    for (int axis = 0; axis < rank; axis++) subscripts[field->dimensions[axis]] = point[axis];
-    return expr_load(context, field->array, subscripts, NULL);
-}
-
-const Dimension *field_dimension(const Field *field, int axis) {
-    return &field->array->dimensions[field->dimensions[axis]];
-}
-
-const Tap *sweep_tap(const Sweep *sweep, const Expr *place) {
-    EACH (tap, sweep->taps)
-        if (tap->place == place) return tap;
-    return NULL;
-}
-
-bool sweep_writes(const Sweep *sweep, const Field *field) {
-    EACH (tap, sweep->taps)
-        if (tap->field == field && tap->is_write) return true;
-    return false;
-}
-
-bool sweep_replaces(const Sweep *sweep, const Field *field) {
-    EACH (tap, sweep->taps)
-        if (tap->field == field && tap->is_next) return true;
-    return false;
 }

@@ -59,3 +59,11 @@ const Tap *sweep_tap(const Sweep *sweep, const Expr *place);
 /* Whether it writes the field at all, and whether it does so with `next`. */
 bool sweep_writes(const Sweep *sweep, const Field *field);
 bool sweep_replaces(const Sweep *sweep, const Field *field);
+/* Whether every way through `block`, which is all or part of the sweep's body, writes the field. */
+bool sweep_always_writes(const Sweep *sweep, Block block, const Field *field);
+/* Its furthest offset along an axis, in the direction -1 or 1; at least 0. */
+int sweep_reach(const Sweep *sweep, int axis, int direction);
+/* Whether it certainly covers a single point along the axis. */
+bool sweep_is_thin(Context *context, const Sweep *sweep, int axis);
+/* The sweep that does most of the work. */
+const Sweep *stencil_main_sweep(Context *context, const Stencil *stencil);

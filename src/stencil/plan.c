@@ -1,0 +1,162 @@
+#include "stencil/plan.h"
+
+#include "ir/walk.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+enum { PORTABLE_VECTOR_BYTES = 16 };
+
+int plan_tiled_axes(const Stencil *stencil) {
+    return MIN(stencil->rank, 2);
+}
+
+static int lanes_of(const Stencil *stencil, const Machine *machine) {
+    int narrowest = 8;
+    EACH (field, stencil->fields) narrowest = MIN(narrowest, scalar_bytes((*field)->array->type.scalar));
+    return MAX(machine->vector_bytes, PORTABLE_VECTOR_BYTES) / narrowest;
+}
+
+/* Rows that are computed together share their loads, until the registers run out. */
+static int default_jam(const Stencil *stencil) {
+    int most_taps = 0;
+    EACH (sweep, stencil->sweeps) most_taps = MAX(most_taps, (*sweep)->taps.count);
+    if (stencil->rank == 1) return 1;
+    return most_taps <= 12 ? 4 : most_taps <= 32 ? 2 : 1;
+}
+
+TileShape plan_default_shape(const Stencil *stencil, const Machine *machine) {
+    int point_bytes = 0, reach = MAX(stencil->below[0] + stencil->above[0], 2);
+    EACH (field, stencil->fields) point_bytes += scalar_bytes((*field)->array->type.scalar);
+    int in_l1 = machine->l1_bytes / 2 / point_bytes;
+    TileShape shape = {.jam = default_jam(stencil)};
+    if (stencil->rank == 1) {
+        shape.depth = 32;
+        shape.tile[0] = MAX(in_l1, 2048);
+    } else if (stencil->rank == 2) {
+        shape.depth = MAX(48 / reach, 4);
+        shape.tile[0] = 8;
+        shape.tile[1] = MAX(in_l1 / shape.tile[0] / 64 * 64, 256);
+    } else {
+        shape.depth = MAX(12 / reach, 3);
+        shape.tile[0] = 4;
+        shape.tile[1] = 32;
+    }
+    if (!stencil->time) shape.depth = 1;
+    return shape;
+}
+
+static bool always_writes_some_field(const Stencil *stencil, const Sweep *sweep) {
+    EACH (field, stencil->fields)
+        if (sweep_always_writes(sweep, sweep->body, *field)) return true;
+    return false;
+}
+
+const char *plan_obstacle(Context *context, const Stencil *stencil) {
+    EACH (update, stencil->reductions) {
+        const Var *var = (*update)->target->var;
+        if (stencil->time) return arena_printf(context->arena, "its steps reduce into '%s'", var->name);
+        if (!always_writes_some_field(stencil, stencil->sweeps.items[0]))
+            return arena_printf(context->arena, "it may reduce into '%s' where it writes no grid", var->name);
+        bool has_order = (*update)->update != OP_MIN && (*update)->update != OP_MAX;
+        if (context->float_mode == FLOAT_STRICT && scalar_is_float(var->type.scalar) && has_order)
+            return arena_printf(context->arena, "--strict-fp keeps the order of the reduction into '%s'", var->name);
+    }
+    EACH (sweep, stencil->sweeps)
+        for (int axis = 0; axis < stencil->rank; axis++)
+            if (expr_may_fault((*sweep)->start[axis]) || expr_may_fault((*sweep)->end[axis]))
+                return arena_printf(context->arena, "the bounds on line %d load from memory or divide",
+                                    (*sweep)->location.line);
+    return NULL;
+}
+
+int plan_shifts(const Plan *plan, const Field *field, int sweeps) {
+    int count = 0;
+    for (int i = 0; i < sweeps; i++) count += sweep_replaces(plan->stencil->sweeps.items[i], field);
+    return count;
+}
+
+bool plan_has_window(const Plan *plan, const Field *field) {
+    return !plan->is_direct || plan_shifts(plan, field, plan->stencil->sweeps.count);
+}
+
+/* Lags and shifts along rows are whole vectors, so that the loops stay aligned. */
+static int rounded(const Plan *plan, int axis, int points) {
+    int unit = axis == plan->stencil->rank - 1 ? plan->lanes : 1;
+    return points > 0 ? roundup(points, unit) : points / unit * unit;
+}
+
+/* Raises the lag of sweep `later` until it keeps clear of `earlier`, which has `head_start` more. */
+static bool keep_clear(Plan *plan, int axis, int earlier, int later, int head_start) {
+    bool is_raised = false;
+    int *lag = &plan->sweeps[later].lag[axis];
+    EACH (first, plan->stencil->sweeps.items[earlier]->taps)
+        EACH (second, plan->stencil->sweeps.items[later]->taps) {
+            if (first->field != second->field || !(first->is_write || second->is_write)) continue;
+            int gap = rounded(plan, axis, second->offset[axis] - first->offset[axis]);
+            int needed = plan->sweeps[earlier].lag[axis] + gap - head_start;
+            is_raised |= needed > *lag;
+            *lag = MAX(*lag, needed);
+        }
+    return is_raised;
+}
+
+/* Longest paths through the dependences; they do not settle if the steps follow each other too closely. */
+static bool settle_lags(Plan *plan, int axis) {
+    int count = plan->stencil->sweeps.count;
+    for (int i = 0; i < count; i++)
+        plan->sweeps[i].lag[axis] = rounded(plan, axis, sweep_reach(plan->stencil->sweeps.items[i], axis, 1));
+    for (int round = 0; round <= count; round++) {
+        bool is_raised = false;
+        for (int earlier = 0; earlier < count; earlier++)
+            for (int later = 0; later < count; later++)
+                is_raised |= keep_clear(plan, axis, earlier, later, earlier < later ? 0 : plan->step_lag[axis]);
+        if (!is_raised) return true;
+    }
+    return false;
+}
+
+static void find_lags(Plan *plan, int axis) {
+    while (!settle_lags(plan, axis)) plan->step_lag[axis] += rounded(plan, axis, 1);
+    for (int i = 0; i < plan->stencil->sweeps.count; i++)
+        plan->most_lag[axis] = MAX(plan->most_lag[axis], plan->sweeps[i].lag[axis]);
+}
+
+/* In three dimensions rows do not move along themselves, which would widen every plane. So a value that is read from
+ * further along the row must last until the row after. */
+static int find_shift(const Plan *plan, int axis) {
+    int shift = 0;
+    EACH (sweep, plan->stencil->sweeps)
+        EACH (tap, (*sweep)->taps) {
+            if (!sweep_replaces(*sweep, tap->field)) continue;
+            bool outlasts_row = plan->stencil->rank == 3 && axis == 1 && tap->offset[2] < 0;
+            shift = MAX(shift, outlasts_row - tap->offset[axis]);
+        }
+    return rounded(plan, axis, shift);
+}
+
+static bool has_conditional_write(const Stencil *stencil) {
+    EACH (sweep, stencil->sweeps)
+        EACH (tap, (*sweep)->taps)
+            if (tap->is_write && !sweep_always_writes(*sweep, (*sweep)->body, tap->field)) return true;
+    return false;
+}
+
+Plan *plan_new(Context *context, const Stencil *stencil, const Machine *machine, TileShape shape) {
+    Plan *plan = NEW(context->arena, Plan);
+    *plan = (Plan){stencil, shape, lanes_of(stencil, machine), .is_pipelined = stencil->rank == 3,
+                   .sweeps = NEW_ARRAY(context->arena, SweepPlan, stencil->sweeps.count)};
+    plan->is_direct = plan->is_pipelined && !has_conditional_write(stencil);
+    for (int axis = 0; axis < plan_tiled_axes(stencil); axis++) {
+        plan->shape.tile[axis] = rounded(plan, axis, shape.tile[axis]);
+        plan->shift[axis] = find_shift(plan, axis);
+        if (stencil->rank > 1) find_lags(plan, axis);
+    }
+    EACH (field, stencil->fields)
+        plan->most_shifts = MAX(plan->most_shifts, plan_shifts(plan, *field, stencil->sweeps.count));
+    for (int i = 0, below = 0, above = 0; i < stencil->sweeps.count; i++) {
+        plan->sweeps[i].below = below += rounded(plan, 0, sweep_reach(stencil->sweeps.items[i], 0, -1));
+        plan->sweeps[i].above = above += rounded(plan, 0, sweep_reach(stencil->sweeps.items[i], 0, 1));
+    }
+    return plan;
+}

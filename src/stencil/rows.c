@@ -1,0 +1,217 @@
+/* The loops of one sweep on one tile. They go through the points in ascending order, those that are only moved
+ * included, because a `next` overwrites what lies behind it. Each iteration of a vector loop loads all that its rows
+ * need before it stores, so that the rows share their loads. */
+#include "stencil/tiling.h"
+
+#include "ir/walk.h"
+
+#include <sys/param.h>
+
+enum { VECTORS_IN_ONE_DIMENSION = 4 };
+
+/* The body of the sweep for one point. */
+typedef struct {
+    const Tiling *tiling;
+    const Stage *stage;
+    Expr *point[MAX_AXES];
+    Block *slots;
+    Expr **results; /* for each field, what holds its new value; NULL until it is written */
+} Point;
+
+static Expr *load_tap(const Point *point, const Field *field, const int *offset) {
+    const Tiling *tiling = point->tiling;
+    Expr *at[MAX_AXES];
+    for (int axis = 0; axis < tiling->rank; axis++)
+        at[axis] = index_plus(tiling->context, point->point[axis], offset ? offset[axis] : 0);
+    return view_element(tiling, &point->stage->sources[field->number], at, point->slots);
+}
+
+static Expr *redirect_load(Context *context, Expr *expr, void *data) {
+    const Point *point = data;
+    const Tap *tap = expr->op == OP_LOAD ? sweep_tap(point->stage->sweep, expr) : NULL;
+    if (!tap) return expr;
+    Expr *result = point->results[tap->field->number];
+    bool is_own = !tap->offset[0] && !tap->offset[1] && !tap->offset[2];
+    if (result && is_own && !sweep_replaces(point->stage->sweep, tap->field)) return result;
+    return expr_at(context, load_tap(point, tap->field, tap->offset), expr->location);
+}
+
+static const char *result_name(Context *context, const Field *field) {
+    return arena_printf(context->arena, "%s_new", field->array->name);
+}
+
+static Stmt *redirect_stmt(Point *point, Stmt *original);
+
+static Block redirect_block(Point *point, Block block) {
+    Block out = {0};
+    EACH (stmt, block) block_add(point->tiling->context, &out, redirect_stmt(point, *stmt));
+    return out;
+}
+
+/* The copy still shares its variables with the original. */
+static Stmt *redirect_stmt(Point *point, Stmt *original) {
+    Context *context = point->tiling->context;
+    Stmt *stmt = arena_copy(context->arena, original, sizeof *original);
+    const Tap *write = stmt->target ? sweep_tap(point->stage->sweep, stmt->target) : NULL;
+    stmt_rewrite_own_exprs(context, stmt, redirect_load, point);
+    if (write) stmt->target = point->results[write->field->number];
+    stmt->is_next = false;
+    stmt->is_wrapping |= !write && stmt->target && map_get(&point->tiling->values, stmt->target->var) &&
+                         scalar_is_signed(stmt->target->type.scalar) &&
+                         (stmt->update == OP_ADD || stmt->update == OP_SUB || stmt->update == OP_MUL);
+    stmt->body = redirect_block(point, stmt->body);
+    stmt->otherwise = redirect_block(point, stmt->otherwise);
+    return stmt;
+}
+
+/* Gives each field that is written within a compound statement a variable for its new value. */
+static void prepare_results(Point *point, Block *out, Stmt *stmt) {
+    Context *context = point->tiling->context;
+    AccessList accesses = block_accesses(context, block_of(context, stmt), NULL);
+    EACH (access, accesses) {
+        const Tap *tap = access->is_write ? sweep_tap(point->stage->sweep, access->place) : NULL;
+        Expr **result = tap ? &point->results[tap->field->number] : NULL;
+        if (!result || (*result && (*result)->var->kind == VAR_LOCAL)) continue;
+        *result = block_var(context, out, result_name(context, tap->field),
+                            *result ? *result : load_tap(point, tap->field, NULL));
+    }
+}
+
+static void add_statement(Point *point, Block *out, Stmt *stmt) {
+    Context *context = point->tiling->context;
+    const Tap *write = stmt->target ? sweep_tap(point->stage->sweep, stmt->target) : NULL;
+    if (!write) {
+        prepare_results(point, out, stmt);
+        block_add(context, out, redirect_stmt(point, stmt));
+        return;
+    }
+    Expr *value = expr_rewrite(context, stmt->value, redirect_load, point);
+    if (stmt->update != OP_NONE)
+        value = expr_binary(context, stmt->update, redirect_load(context, stmt->target, point), value);
+    point->results[write->field->number] = block_let(context, out, result_name(context, write->field), value);
+    LAST(*out)->location = stmt->location;
+}
+
+static void add_point(Tiling *tiling, const Stage *stage, Expr *const *at, Block *slots, Block *loads, Block *stores) {
+    Context *context = tiling->context;
+    Point point = {tiling, stage, {0}, slots, NEW_ARRAY(context->arena, Expr *, tiling->stencil->fields.count)};
+    for (int axis = 0; axis < tiling->rank; axis++) {
+        point.point[axis] = at[axis];
+        map_put(context->arena, &tiling->values, stage->sweep->indices[axis], at[axis]);
+    }
+    Block body = {0};
+    EACH (stmt, stage->sweep->body) add_statement(&point, &body, *stmt);
+    block_add_all(context, loads, block_copy(context, body, &tiling->values));
+    EACH (field, tiling->stencil->fields) {
+        Expr *result = point.results[(*field)->number];
+        if (!result) continue;
+        Expr *target = view_element(tiling, &stage->targets[(*field)->number], at, slots);
+        block_add(context, stores, stmt_assign(context, target, map_get(&tiling->values, result->var)));
+    }
+}
+
+/* The rows that are computed together. */
+typedef struct {
+    Expr *first[MAX_AXES];
+    int count;
+    Block *slots;
+} Rows;
+
+static void row_point(const Tiling *tiling, const Rows *rows, int row, const Stmt *loop, Expr **point) {
+    for (int axis = 0; axis < tiling->rank; axis++) point[axis] = rows->first[axis];
+    point[tiling->rank - 1] = expr_var(tiling->context, loop->var);
+    point[0] = index_plus(tiling->context, point[0], row);
+}
+
+static void move_row_ends(const Tiling *tiling, Block *block, const Stage *stage, const Rows *rows, Box box) {
+    Context *context = tiling->context;
+    int last = tiling->rank - 1;
+    if (expr_equal(box.low[last], box.high[last])) return;
+    EACH (move, stage->moves) {
+        Box ends = view_clip(tiling, move->from.field, box);
+        Stmt *loop = block_loop(context, block, tiling->names[last], ends.low[last], ends.high[last], 1);
+        for (int row = 0; row < rows->count; row++) {
+            Expr *point[MAX_AXES];
+            row_point(tiling, rows, row, loop, point);
+            Expr *value = view_element(tiling, &move->from, point, rows->slots);
+            block_add(context, &loop->body,
+                      stmt_assign(context, view_element(tiling, &move->to, point, rows->slots), value));
+        }
+    }
+}
+
+static Box part_before(const Stage *stage, int axis) {
+    Box box = stage->all;
+    for (int outer = 0; outer < axis; outer++) {
+        box.low[outer] = stage->run.low[outer];
+        box.high[outer] = stage->run.high[outer];
+    }
+    box.high[axis] = stage->run.low[axis];
+    return box;
+}
+
+static Box part_after(const Stage *stage, int axis) {
+    Box box = part_before(stage, axis);
+    box.low[axis] = stage->run.high[axis];
+    box.high[axis] = stage->all.high[axis];
+    return box;
+}
+
+static void add_row_loop(Tiling *tiling, Block *block, const Stage *stage, const Rows *rows) {
+    Context *context = tiling->context;
+    int last = tiling->rank - 1;
+    move_row_ends(tiling, block, stage, rows, part_before(stage, last));
+    Stmt *loop = block_loop(context, block, tiling->names[last], stage->run.low[last], stage->run.high[last], 1);
+    loop->location = stage->sweep->location;
+    Block stores = {0};
+    for (int row = 0; row < rows->count; row++) {
+        Expr *point[MAX_AXES];
+        row_point(tiling, rows, row, loop, point);
+        add_point(tiling, stage, point, rows->slots, &loop->body, &stores);
+    }
+    block_add_all(context, &loop->body, stores);
+    if (!sweep_is_thin(context, stage->sweep, last)) {
+        loop->mode = LOOP_VECTOR;
+        loop->factor = MIN(tiling->plan->lanes * (last ? 1 : VECTORS_IN_ONE_DIMENSION), MAX_LANES);
+    }
+    move_row_ends(tiling, block, stage, rows, part_after(stage, last));
+}
+
+static void add_outer_loops(Tiling *tiling, Block *block, const Stage *stage, Expr *start, Expr *end, int count) {
+    Context *context = tiling->context;
+    Stmt *outer = block_loop(context, block, tiling->names[0], start, end, count);
+    Rows rows = {{expr_var(context, outer->var)}, count, &outer->body};
+    Block inside = {0}, *body = &inside;
+    if (tiling->rank == 3) {
+        Stmt *middle = block_loop(context, body, tiling->names[1], stage->run.low[1], stage->run.high[1], 1);
+        rows.first[1] = expr_var(context, middle->var);
+        body = &middle->body;
+    }
+    add_row_loop(tiling, body, stage, &rows);
+    block_add_all(context, &outer->body, inside);
+}
+
+static void add_jammed_loops(Tiling *tiling, Block *block, const Stage *stage) {
+    Context *context = tiling->context;
+    Expr *start = stage->run.low[0], *end = stage->run.high[0];
+    int jam = tiling->plan->shape.jam;
+    for (int axis = 0; axis < tiling->rank; axis++)
+        if (sweep_is_thin(context, stage->sweep, axis)) jam = 1;
+    if (jam > 1) {
+        Expr *odd = expr_binary(context, OP_REM, box_extent(context, stage->run, 0), expr_index(context, jam));
+        Expr *rest = index_name(context, block, tiling->names[0], "_rest", expr_sub(context, end, odd));
+        add_outer_loops(tiling, block, stage, start, rest, jam);
+        start = rest;
+    }
+    add_outer_loops(tiling, block, stage, start, end, 1);
+}
+
+void tiling_add_rows(Tiling *tiling, Block *block, const Stage *stage) {
+    int last = tiling->rank - 1;
+    for (int axis = 0; axis < last; axis++) views_copy(tiling, block, stage->moves, part_before(stage, axis));
+    if (last)
+        add_jammed_loops(tiling, block, stage);
+    else
+        add_row_loop(tiling, block, stage, &(Rows){.count = 1});
+    for (int axis = last - 1; axis >= 0; axis--) views_copy(tiling, block, stage->moves, part_after(stage, axis));
+}
