@@ -5,6 +5,7 @@ inherits: c/vectors.yaml
 spell:
   # a * b + c, fused where that is as fast.
   madd: $a * $b + $c
+  two_terms: $madd_constant($madd_constant($a, $b, $c), $b, $d)
   madd_constant: $madd($a, $b, $broadcast($literal($c)))
   exponent_bias: {f32: "127", f64: "1023"}
   # Adding this rounds a number to an integer, whose biased form is then in the lowest bits.
@@ -21,44 +22,77 @@ spell:
         if ($unlikely($any<mask>($gt($abs(n), $broadcast($exponent_bias - 2))))) {
             /* In two steps, each of which is a normal number. */
             const $T limit = $broadcast(2 * $exponent_bias - 4);
-            const $T half = n * $literal(0.5) + ($rounder), first = $power_of_two(half);
-            const $T result = $madd(q, first, first) * $power_of_two(n - (half - ($rounder)) + ($rounder));
+            const $T half = n * $literal(0.5) + $rounder, first = $power_of_two(half);
+            const $T result = $madd(q, first, first) * $power_of_two(n - (half - $rounder) + $rounder);
             return $clear($lt(n, -limit), $select($gt(n, limit), $broadcast($infinity<scalar>), result));
         }
         const $T power = $power_of_two(rounded);
         return $madd(q, power, power);
     }
-  # Horner's rule, continuing from p.
-  two_terms: $madd_constant($madd_constant($a, $b, $c), $b, $d)
-  four_terms: $two_terms($two_terms($a, $b, $c, $d), $b, $e, $f)
+  horner: $madd_constant(p, a, $a)
   exp_series:
-    f32: |-
-      const $T p = $four_terms($broadcast(0.00829069875f), r, 0.0418964699, 0.166676164, 0.499991655, 0.999999702);
-    f64: |-
-      $T p = $two_terms($broadcast(2.4991540963963952e-8), r, 2.763058535661199e-7, 2.7557623336035444e-6);
-          p = $four_terms(p, r, 2.4801492014251656e-5, 1.9841269445772163e-4, 0.001388888894487185, 0.008333333333541209);
-          p = $four_terms(p, r, 0.041666666666524264, 0.1666666666666625, 0.5000000000000011, 1.0);
+    f32: |
+      /* (e^a - 1) / a */
+      $unary {
+          $T p = $broadcast($literal(0.00829069875));
+          p = $horner(0.0418964699);
+          p = $horner(0.166676164);
+          p = $horner(0.499991655);
+          return $horner(0.999999702);
+      }
+    f64: |
+      /* (e^a - 1) / a */
+      $unary {
+          $T p = $broadcast($literal(2.4991540963963952e-8));
+          p = $horner(2.763058535661199e-7);
+          p = $horner(2.7557623336035444e-6);
+          p = $horner(2.4801492014251656e-5);
+          p = $horner(0.00019841269445772163);
+          p = $horner(0.001388888894487185);
+          p = $horner(0.008333333333541209);
+          p = $horner(0.041666666666524264);
+          p = $horner(0.1666666666666625);
+          p = $horner(0.5000000000000011);
+          return $horner(1.0);
+      }
   exp:
     vector: |
       $unary {
-          const $T rounded = $madd(a, $broadcast($log2_e), $broadcast($rounder)), n = rounded - ($rounder);
+          const $T rounded = $madd(a, $broadcast($log2_e), $broadcast($rounder));
+          const $T n = rounded - $rounder;
           const $T r = $madd(n, $broadcast(-$ln2_low), $madd(n, $broadcast(-$ln2_high), a));
-          $exp_series
-          return $scale(p * r, n, rounded);
+          return $scale($exp_series(r) * r, n, rounded);
       }
   exp2_series:
-    f32: |-
-      const $T p = $four_terms($broadcast(0.00132653769f), r, 0.00967116654, 0.0555072725, 0.240222499, 0.693147004);
-    f64: |-
-      $T p = $two_terms($broadcast(4.4348001419950053e-10), r, 7.073664888907059e-9, 1.0178198241864657e-7);
-          p = $four_terms(p, r, 1.3215436035337462e-6, 1.5252733500298578e-5, 1.5403530455435107e-4, 0.0013333558146760708);
-          p = $four_terms(p, r, 0.00961812910759563, 0.05550410866482019, 0.24022650695910128, 0.6931471805599453);
+    f32: |
+      /* (2^a - 1) / a */
+      $unary {
+          $T p = $broadcast($literal(0.00132653769));
+          p = $horner(0.00967116654);
+          p = $horner(0.0555072725);
+          p = $horner(0.240222499);
+          return $horner(0.693147004);
+      }
+    f64: |
+      /* (2^a - 1) / a */
+      $unary {
+          $T p = $broadcast($literal(4.4348001419950053e-10));
+          p = $horner(7.073664888907059e-9);
+          p = $horner(1.0178198241864657e-7);
+          p = $horner(1.3215436035337462e-6);
+          p = $horner(1.5252733500298578e-5);
+          p = $horner(0.00015403530455435107);
+          p = $horner(0.0013333558146760708);
+          p = $horner(0.00961812910759563);
+          p = $horner(0.05550410866482019);
+          p = $horner(0.24022650695910128);
+          return $horner(0.6931471805599453);
+      }
   exp2:
     vector: |
       $unary {
-          const $T rounded = a + ($rounder), n = rounded - ($rounder), r = a - n;
-          $exp2_series
-          return $scale(p * r, n, rounded);
+          const $T rounded = a + $rounder, n = rounded - $rounder, r = a - n;
+          return $scale($exp2_series(r) * r, n, rounded);
       }
 
   root_half_bits: {f32: 0x3f3504f3u, f64: 0x3fe6a09e667f3bcdu}
@@ -85,35 +119,52 @@ spell:
         }
         return $split_normal(a, r);
     }
-  log_near_one:
+  log_series:
     f32: |
-      /* log(1 + r) */
-      $inline $T $self($T r) {
-          $T p = $madd_constant($broadcast(0.0876788273f), r, -0.143089682);
-          p = $four_terms(p, r, 0.149065197, -0.165698469, 0.19963187, -0.250018001);
-          return $madd($two_terms(p, r, 0.333339185, -0.499999911), r * r, r);
+      /* (log(1 + a) - a) / a^2 */
+      $unary {
+          $T p = $broadcast($literal(0.0876788273));
+          p = $horner(-0.143089682);
+          p = $horner(0.149065197);
+          p = $horner(-0.165698469);
+          p = $horner(0.19963187);
+          p = $horner(-0.250018001);
+          p = $horner(0.333339185);
+          return $horner(-0.499999911);
       }
     f64: |
-      /* log(1 + r) = 2 atanh(s), and 2 s = r - r s. */
-      $inline $T $self($T r) {
-          const $T s = r / (r + 2), square = s * s;
-          $T p = $two_terms($broadcast(0.1473406104933033), square, 0.1532055210460368, 0.1818329543937819);
-          p = $four_terms(p, square, 0.22222204095039566, 0.28571428684281264, 0.399999999997016, 0.6666666666666685);
-          return $madd(s, $madd(p, square, -r), r);
+      /* (2 atanh(s) - 2 s) / s^3, where a = s^2 */
+      $unary {
+          $T p = $broadcast($literal(0.1473406104933033));
+          p = $horner(0.1532055210460368);
+          p = $horner(0.1818329543937819);
+          p = $horner(0.22222204095039566);
+          p = $horner(0.28571428684281264);
+          p = $horner(0.399999999997016);
+          return $horner(0.6666666666666685);
+      }
+  log1p:
+    f32: |
+      $unary { return $madd($log_series(a), a * a, a); }
+    f64: |
+      /* log(1 + a) = 2 atanh(s), and 2 s = a - a s. */
+      $unary {
+          const $T s = a / (a + 2), square = s * s;
+          return $madd(s, $madd($log_series(square), square, -a), a);
       }
   log:
     vector: |
       $unary {
           $T r;
           const $T n = $split_exponent(a, &r);
-          return $madd(n, $broadcast($literal(0.6931471805599453)), $log_near_one(r));
+          return $madd(n, $broadcast($literal(0.6931471805599453)), $log1p(r));
       }
   log2:
     vector: |
       $unary {
           $T r;
           const $T n = $split_exponent(a, &r);
-          return $madd($log_near_one(r), $broadcast($log2_e), n);
+          return $madd($log1p(r), $broadcast($log2_e), n);
       }
   rsqrt: {vector: 1 / $sqrt($a)}
 

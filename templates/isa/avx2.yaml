@@ -42,7 +42,7 @@ spell:
       /* One step of Newton's, which always falls short and so aims a little above 1. */
       $unary {
           const $T guess = ${mm}_rsqrt_ps(a), error = ${mm}_fnmadd_ps(a * guess, guess, $broadcast(1.0000001f));
-          if ($unlikely(!$all<mask>($gt(error, $broadcast(-1))))) return 1 / $sqrt(a);
+          if ($unlikely(!$all<mask>($lt($abs(error), $broadcast(1))))) return 1 / $sqrt(a);
           return $fma(guess * 0.5f, error, guess);
       }
     f64 vector: |

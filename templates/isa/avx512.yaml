@@ -36,7 +36,7 @@ spell:
   any: |
     $inline bool $self($T m) { return $live(m) != 0; }
   all: |
-    $inline bool $self($T m) { return $live($not(m)) == 0; }
+    $inline bool $self($T m) { return $live(m) == $live(($T)-1); }
   bitcast: {mask: "($R)${mm}_movm_${kind}($a)"}
 
   compare_floats: ${mm}_cmp_${kind}_mask($a, $b, _CMP_$c)

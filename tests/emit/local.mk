@@ -1,0 +1,5 @@
+check_PROGRAMS += tests/emit/vector_cases
+tests_emit_vector_cases_SOURCES = tests/emit/vector_cases.c tests/emit/vector_case.c tests/emit/vector_case.h \
+    tests/emit/vector_record.h
+tests_emit_vector_cases_LDADD = $(COMPILER_LIBS)
+EXTRA_DIST += tests/emit/vector_driver.c
