@@ -156,6 +156,14 @@ static const char *assignment_text(Printer *printer, const Stmt *stmt) {
     return arena_printf(printer->context->arena, "%s = %s", place, print_text(printer, value));
 }
 
+static void print_assignment(Printer *printer, const Stmt *stmt) {
+    /* Compilers warn of `x = x`. */
+    if (stmt->update == OP_NONE && stmt->value->op == OP_VAR && expr_equal(stmt->target, stmt->value))
+        print_line(printer, "(void)%s;", print_text(printer, stmt->value));
+    else
+        print_line(printer, "%s;", assignment_text(printer, stmt));
+}
+
 static void print_comment(Printer *printer, const char *comment) {
     Arena *arena = printer->context->arena;
     StringList lines = layout_lines(arena, comment);
@@ -229,7 +237,7 @@ void print_stmt(Printer *printer, Stmt *stmt) {
 void print_plain_stmt(Printer *printer, Stmt *stmt) {
     switch (stmt->kind) {
     case STMT_DECLARE: print_declaration(printer, stmt); break;
-    case STMT_ASSIGN: print_line(printer, "%s;", assignment_text(printer, stmt)); break;
+    case STMT_ASSIGN: print_assignment(printer, stmt); break;
     case STMT_IF: print_if(printer, stmt); break;
     case STMT_WHILE: print_while(printer, stmt); break;
     case STMT_LOOP: print_plain_loop(printer, stmt); break;

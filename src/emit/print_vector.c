@@ -78,9 +78,21 @@ static bool is_all_zero_bits(const Expr *expr) {
     return expr->op == OP_BROADCAST && expr->args[0]->op == OP_CONST && expr->args[0]->value.u == 0;
 }
 
+/* The entry for select(a < b, a, b) and its like, or NULL. */
+static const char *extreme_entry(const Expr *select) {
+    const Expr *test = select->args[0];
+    if (test->op != OP_LT && test->op != OP_GT) return NULL;
+    for (int side = 0; side < 2; side++)
+        if (expr_equal(test->args[side], select->args[1]) && expr_equal(test->args[1 - side], select->args[2]))
+            return (test->op == OP_LT) == (side == 0) ? "lesser" : "greater";
+    return NULL;
+}
+
 static Spelled print_select(Printer *printer, const Expr *select) {
     Type type = selector_whole(select->type);
     Expr **args = select->args;
+    const char *extreme = extreme_entry(select);
+    if (extreme) return print_operands(printer, extreme, type, type, 2, args + 1);
     if (is_all_zero_bits(args[2])) return print_operands(printer, "keep", type, type, 2, args);
     if (is_all_zero_bits(args[1])) return print_operands(printer, "clear", type, type, 2, (Expr *[]){args[0], args[2]});
     return print_operands(printer, "select", type, type, 3, args);

@@ -41,6 +41,7 @@ typedef struct {
 Speller *speller_new(Context *context, const Table *table, Names *names, Helpers *helpers) {
     Speller *speller = NEW(context->arena, Speller);
     *speller = (Speller){context, table, names, helpers, .operators = operators_read(context->arena, table)};
+    speller->flags = table_words(context->arena, table, "flags", NULL);
     if (context->float_mode == FLOAT_STRICT) PUSH(context->arena, speller->flags, "strict");
     if (context->float_mode == FLOAT_FAST) PUSH(context->arena, speller->flags, "fast");
     return speller;

@@ -88,6 +88,10 @@ spell:
   sub_of_scalar: {"float, 32bit, i64": $a - $b}
   mul_of_scalar: {"float, 32bit, i64": $a * $b}
   div_by_scalar, div_of_scalar: {float: $a / $b}
+  lt_by_scalar: {"float !mask_registers, i32 !mask_registers": $a < $b}
+  le_by_scalar: {"float !mask_registers, i32 !mask_registers": $a <= $b}
+  gt_by_scalar: {"float !mask_registers, i32 !mask_registers": $a > $b}
+  ge_by_scalar: {"float !mask_registers, i32 !mask_registers": $a >= $b}
   shl_by_scalar: $a << $b
   shr_by_scalar: $a >> $b
 

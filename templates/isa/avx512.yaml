@@ -1,6 +1,7 @@
 # AVX-512 F, BW, CD, DQ and VL: Skylake-SP, Zen 4 and later. A mask is one bit for each lane, whatever their width;
 # the bits above its lanes hold anything.
 inherits: isa/avx2.yaml
+flags: mask_registers
 
 machine:
   isa: avx512

@@ -81,7 +81,8 @@ static Expr *comparison(Cases *cases, Op op) {
 /* Masks of one width select lanes of another. */
 static void add_select(Cases *cases, Scalar compared, Scalar selected, int form) {
     Context *context = cases->context;
-    if (compared == SCALAR_BOOL || (form > 2 && !scalar_is_unsigned(selected))) return;
+    if (compared == SCALAR_BOOL || (form > 4 ? selected != compared : form > 2 && !scalar_is_unsigned(selected)))
+        return;
     if (!case_begin(cases, compared, selected, selected, "select in form %d", form)) return;
     Expr *mask = comparison(cases, OP_LT), *yes = case_load(cases, INDEX), *no = case_load(cases, RESULT);
     if (form == 1) {
@@ -90,6 +91,8 @@ static void add_select(Cases *cases, Scalar compared, Scalar selected, int form)
         no = expr_number(context, no->type, 0);
     }
     if (form == 2) yes = expr_number(context, no->type, 0);
+    if (form == 5) yes = case_load(cases, A), no = case_load(cases, B);
+    if (form == 6) yes = case_load(cases, B), no = case_load(cases, A);
     if (form == 3) yes = expr_plus(context, no, 1);
     if (form == 4)
         case_end(cases, expr_add(context, no, expr_convert(context, selected, mask)));
@@ -229,7 +232,7 @@ static void add_cases_of(Cases *cases, Scalar scalar) {
     for (Scalar to = SCALAR_BOOL; to <= SCALAR_F64; to++) {
         for (Op op = OP_CONVERT; op <= OP_BITCAST; op++)
             for (int form = 0; form < 2; form++) add_cast(cases, op, scalar, to, form);
-        for (int form = 0; form < 5; form++) add_select(cases, scalar, to, form);
+        for (int form = 0; form < 7; form++) add_select(cases, scalar, to, form);
     }
     if (cases->lanes == 1) return;
     for (Op op = OP_HSUM; op <= OP_ALL; op++) add_across(cases, op, scalar);
