@@ -61,6 +61,14 @@ def float_options(kernel):
     return ["--strict-fp"] * kernel.is_strict
 
 
+def read_verdict(record):
+    verdict = Verdict(record["kernel"], ":".join(filter(None, [record["target"], record["isa"]])), record["status"],
+                      record["message"] or "")
+    if verdict.status == "passed" and record["skipped_sizes"]:
+        verdict.status, verdict.message = "skipped_sizes", "the kernel should be valid at every size"
+    return verdict
+
+
 def check(options, kernels, selection):
     """The verdicts of one run of kgenc on a file of kernels."""
     with tempfile.TemporaryDirectory() as folder:
@@ -72,8 +80,7 @@ def check(options, kernels, selection):
                                  timeout=TIME_LIMIT)
         except subprocess.TimeoutExpired:
             run = subprocess.CompletedProcess(command, 1, "", f"error: kgenc did not end in {TIME_LIMIT} s")
-    verdicts = [Verdict(record["kernel"], ":".join(filter(None, [record["target"], record["isa"]])), record["status"],
-                        record["message"] or "") for record in json.loads(run.stdout or "[]")]
+    verdicts = [read_verdict(record) for record in json.loads(run.stdout or "[]")]
     if run.returncode != 0 and not any(verdict.has_failed for verdict in verdicts):
         errors = re.sub(r"(?m)^.*warning: .*\n(^ .*\n|^.*note: .*\n)*", "", run.stderr)
         return [Verdict(kernel.name, "", "refused", f"{errors}exit status {run.returncode}") for kernel in kernels]

@@ -73,6 +73,8 @@ def element_text(random, kind, span, key):
 def fill_line(random, array):
     if not array.dimensions:
         return f"{array.name} = {random_text(random, array.type, array.span)};"
+    if array.type.is_integer and array.span.magnitude <= 40000:  # quicker to compile, and it reaches the ends too
+        return f"{array.name} = random({array.span.low}, {array.span.high + 1});"
     names = [f"at{k}" for k in range(len(array.dimensions))]
     key = " + ".join([f"{name} * {1201**k}" for k, name in enumerate(names)] + [str(random.randrange(1 << 30))])
     return f"{array.name}[{', '.join(names)}] = {element_text(random, array.type, array.span, key)};"
