@@ -2,3 +2,4 @@ EXTRA_PROGRAMS += bench/race
 bench_race_SOURCES = bench/race.c
 bench_race_LDADD = $(COMPILER_LIBS)
 EXTRA_DIST += bench/plain.c bench/race.py
+include bench/fortran/local.mk

@@ -3,6 +3,7 @@ module plain
   use, intrinsic :: iso_c_binding, only: i8 => c_int8_t, i32 => c_int32_t, i64 => c_int64_t, f32 => c_float, &
                                          f64 => c_double
   implicit none
+  private :: unsigned, normal_cdf ! so that they are inlined in a shared library too
 
   integer, parameter :: m5 = 5
 

@@ -3,7 +3,7 @@
 
 machine:
   target: fortran
-  vector_bytes: 0
+  vector_bytes: 32
   natural_bytes: 32
   vector_registers: 16
   has_fma: true
