@@ -14,7 +14,7 @@ static int break_cost(const char *at) {
     static const int costs[] = {1, 1, 1, 2, 3, 3, 3, 4, 4, 4};
     if (at[-1] == ',' || at[-1] == ';') return 0;
     for (int k = 0; k < COUNT_OF(operators); k++)
-        if (strncmp(at, operators[k], strlen(operators[k])) == 0) return costs[k];
+        if (at[1] == operators[k][1] && strncmp(at, operators[k], strlen(operators[k])) == 0) return costs[k];
     return at[-1] == '=' && at[-2] == ' ' ? 5 : 40;
 }
 
@@ -31,7 +31,7 @@ static int find_break(const char *line, int room) {
         else if (!quote && (c == '"' || c == '\''))
             quote = c;
         if (quote) continue;
-        depth += (strchr("([{", c) != NULL) - (strchr(")]}", c) != NULL);
+        depth += (c == '(' || c == '[' || c == '{') - (c == ')' || c == ']' || c == '}');
         if (c != ' ' || at < 2) continue;
         int cost = 6 * depth + break_cost(line + at) + (at < room / 3 ? 15 : 0);
         if (cost > best_cost) continue;

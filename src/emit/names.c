@@ -40,8 +40,10 @@ static void add_words(Names *names, WordSet *set, StringList words) {
 
 static bool has_word(const WordSet *set, const char *key) {
     if (map_get_string(&set->words, key)) return true;
-    EACH (pattern, set->patterns)
-        if (fnmatch(*pattern, key, 0) == 0) return true;
+    EACH (pattern, set->patterns) {
+        bool may_match = **pattern == *key || **pattern == '*' || **pattern == '[' || **pattern == '?';
+        if (may_match && fnmatch(*pattern, key, 0) == 0) return true;
+    }
     return false;
 }
 
@@ -90,10 +92,14 @@ static const char *candidate(const Names *names, const char *wanted, int attempt
 }
 
 static const char *take(Names *names, const char *wanted, bool is_global) {
-    /* No ending escapes a pattern such as `M_*`. */
-    if (is_reserved(names, folded(names, candidate(names, wanted, 2)), is_global))
-        wanted = arena_printf(names->context->arena, "v%s%s", *wanted == '_' ? "" : "_", wanted);
     bool was_reserved = is_reserved(names, folded(names, wanted), is_global);
+    /* No ending escapes a pattern such as `M_*`. */
+    bool needs_other_start = (was_reserved || map_get_string(&names->ever_taken, folded(names, wanted))) &&
+                             is_reserved(names, folded(names, candidate(names, wanted, 2)), is_global);
+    if (needs_other_start) {
+        wanted = arena_printf(names->context->arena, "v%s%s", *wanted == '_' ? "" : "_", wanted);
+        was_reserved = false;
+    }
     for (int attempt = 0;; attempt++) {
         if (attempt == 1 && !was_reserved) continue;
         const char *name = candidate(names, wanted, attempt), *key = folded(names, name);

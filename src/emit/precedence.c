@@ -73,9 +73,9 @@ static bool ends_with_prefix(const Operators *operators, const char *text, size_
 int precedence_of(const Operators *operators, const char *text) {
     int lowest = PRECEDENCE_ATOM, depth = 0;
     EACH (prefix, operators->prefix)
-        if (strncmp(text, prefix->symbol, prefix->length) == 0) lowest = prefix->precedence;
+        if (*text == *prefix->symbol && strncmp(text, prefix->symbol, prefix->length) == 0) lowest = prefix->precedence;
     bool is_quoted = false;
-    for (const char *at = text; *at; at++) {
+    for (const char *at = text; (at = strpbrk(at, depth && !is_quoted ? "()[]{}\"" : " ()[]{}\"\\")); at++) {
         if (is_quoted && *at == '\\' && at[1])
             at++;
         else if (*at == '"')

@@ -3,6 +3,7 @@
 #include "emit/printer.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { MOST_OPERANDS = 6 };
 
@@ -58,13 +59,15 @@ static bool print_special_case(Printer *printer, Expr *expr, Spelled *spelled) {
     bool swaps = (expr->op == OP_MIN || expr->op == OP_MAX) && is_plain_constant(a);
     if (swaps) a = expr->args[1], b = expr->args[0];
     Type type = selector_whole(a->type), result = selector_whole(expr->type);
-    const char *const endings[] = {"by_constant", "by_scalar", "of_scalar"};
-    const bool applies[] = {is_plain_constant(b) && a->op != OP_CONST, b->op == OP_BROADCAST, a->op == OP_BROADCAST};
+    const char *const endings[] = {"_by_constant", "_by_scalar", "_of_constant", "_of_scalar"};
+    const bool applies[] = {is_plain_constant(b) && a->op != OP_CONST, b->op == OP_BROADCAST,
+                            is_plain_constant(a) && a->op != OP_CONST, a->op == OP_BROADCAST};
     for (int k = 0; k < COUNT_OF(endings); k++) {
         if (!applies[k]) continue;
-        const char *name = arena_printf(printer->context->arena, "%s_%s", op_info(expr->op)->key, endings[k]);
+        char name[64];
+        stpcpy(stpcpy(name, op_info(expr->op)->key), endings[k]);
         if (!spell_exists(printer->speller, name, type, result)) continue;
-        Expr **uniform = k == 2 ? &a : &b;
+        Expr **uniform = k >= 2 ? &a : &b;
         if ((*uniform)->op == OP_BROADCAST) *uniform = (*uniform)->args[0];
         Spelled operands[] = {print_expr(printer, a), print_expr(printer, b)};
         *spelled = spell(printer->speller, name, type, result, 2, operands);

@@ -1,6 +1,7 @@
 #include "emit/print_vector.h"
 
 #include "emit/layout.h"
+#include "passes/split_vectors.h"
 
 static Spelled print_operands(Printer *printer, const char *name, Type type, Type result, int count, Expr **args) {
     Spelled operands[3];
@@ -100,6 +101,9 @@ static Spelled print_select(Printer *printer, const Expr *select) {
 
 static Spelled print_lanewise(Printer *printer, const Expr *expr) {
     Type type = expr->args[0]->type, result = expr->type;
+    if (split_is_float_ramp(expr))
+        return print_operands(printer, "float_ramp", selector_whole(result), selector_whole(result), 2,
+                              expr->args[0]->args);
     /* The spare lanes must not be divided, and may change in number when their width changes. */
     bool divides = expr->op == OP_REM || expr->op == OP_MOD || (expr->op == OP_DIV && !scalar_is_float(type.scalar));
     if (!divides && scalar_bytes(type.scalar) == scalar_bytes(result.scalar)) {

@@ -16,9 +16,12 @@ enum { DEEPEST_EXPANSION = 64, HELPER_LINE_LENGTH = 120 };
 #define SELF "\x01"
 
 /* What a table says for one name and signature. */
-typedef struct {
+typedef struct Choice {
+    Signature signature;
+    int flag_count;
     const TableNode *form; /* NULL if it says nothing */
     const char *helper;    /* its name, once it is defined */
+    struct Choice *next;   /* with the same name */
 } Choice;
 
 typedef struct {
@@ -51,22 +54,11 @@ Spelled spell_text(const Speller *speller, const char *text) {
     return (Spelled){text, precedence_of(speller->operators, text)};
 }
 
-/* A key may list several names, with commas. */
-static bool key_has_name(const char *key, const char *name) {
-    size_t length = strlen(name);
-    for (const char *at = key; at && (at = strstr(at, name)); at++)
-        if ((at == key || at[-1] == ' ') && (at[length] == ',' || at[length] == '\0')) return true;
-    return false;
-}
-
 static const TableNode *find_form(const Speller *speller, const char *name, Signature signature) {
     for (const Table *table = speller->table; table; table = table->parent) {
-        const TableNode *section = table_child(table->root, "spell");
-        if (!section) continue;
-        EACH (entry, section->children) {
-            if (!key_has_name((*entry)->key, name)) continue;
-            if ((*entry)->text) return *entry;
-            EACH (form, (*entry)->children) {
+        for (const TableEntry *entry = map_get_string(&table->entries, name); entry; entry = entry->next) {
+            if (entry->node->text) return entry->node;
+            EACH (form, entry->node->children) {
                 if (!(*form)->key || !(*form)->text) continue;
                 if (selector_matches(speller->context->arena, (*form)->key, signature, &speller->flags)) return *form;
             }
@@ -77,15 +69,14 @@ static const TableNode *find_form(const Speller *speller, const char *name, Sign
 
 static Choice *choose(Speller *speller, const char *name, Signature signature) {
     Arena *arena = speller->context->arena;
-    char key[128];
-    snprintf(key, sizeof key, "%c%c%c%c%c%s", 'a' + signature.type.scalar, 'a' + __builtin_ctz(signature.type.lanes),
-             'a' + signature.result.scalar, 'a' + __builtin_ctz(signature.result.lanes), 'a' + speller->flags.count,
-             name);
-    Choice *choice = map_get_string(&speller->cache, key);
-    if (choice) return choice;
-    choice = NEW(arena, Choice);
-    choice->form = find_form(speller, name, signature);
-    map_put_string(arena, &speller->cache, arena_strndup(arena, key, strlen(key)), choice);
+    Choice *first = map_get_string(&speller->cache, name);
+    for (Choice *choice = first; choice; choice = choice->next)
+        if (type_equal(choice->signature.type, signature.type) &&
+            type_equal(choice->signature.result, signature.result) && choice->flag_count == speller->flags.count)
+            return choice;
+    Choice *choice = NEW(arena, Choice);
+    *choice = (Choice){signature, speller->flags.count, find_form(speller, name, signature), .next = first};
+    map_put_string(arena, &speller->cache, arena_strndup(arena, name, strlen(name)), choice);
     return choice;
 }
 
@@ -267,9 +258,14 @@ static Spelled call_helper(const Expansion *expansion, Choice *choice) {
     Arena *arena = expansion->speller->context->arena;
     if (!choice->helper) choice->helper = define_helper(expansion);
     if (!expansion->count) return spelled_atom(choice->helper);
-    StringList operands = {0};
-    for (int k = 0; k < expansion->count; k++) PUSH(arena, operands, expansion->operands[k].text);
-    return spelled_atom(arena_printf(arena, "%s(%s)", choice->helper, layout_join(arena, operands, ", ")));
+    Text call = {.arena = arena};
+    text_append(&call, choice->helper);
+    for (int k = 0; k < expansion->count; k++) {
+        text_append(&call, k ? ", " : "(");
+        text_append(&call, expansion->operands[k].text);
+    }
+    text_append(&call, ")");
+    return spelled_atom(text_string(&call));
 }
 
 Spelled spell(Speller *speller, const char *name, Type type, Type result, int count, const Spelled *operands) {

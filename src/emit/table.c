@@ -73,6 +73,18 @@ static TableNode *read_document(Context *context, const Source *source) {
     return reader.has_failed ? NULL : root;
 }
 
+static void index_entries(Arena *arena, Table *table) {
+    const TableNode *section = table_child(table->root, "spell");
+    for (int k = section ? section->children.count - 1 : -1; k >= 0; k--) {
+        const TableNode *node = section->children.items[k];
+        char *rest = node->key ? arena_strndup(arena, node->key, strlen(node->key)) : NULL;
+        for (const char *name; rest && (name = strtok_r(rest, ", ", &rest));) {
+            TableEntry entry = {node, map_get_string(&table->entries, name)};
+            map_put_string(arena, &table->entries, name, arena_copy(arena, &entry, sizeof entry));
+        }
+    }
+}
+
 static const Table *load(Templates *templates, const char *name, Location asked_at, int depth) {
     Context *context = templates->context;
     Table *table = map_get_string(&templates->tables, name);
@@ -85,6 +97,7 @@ static const Table *load(Templates *templates, const char *name, Location asked_
     table = NEW(context->arena, Table);
     table->name = name;
     if (!(table->root = read_document(context, source))) return NULL;
+    index_entries(context->arena, table);
     const TableNode *parent = table_child(table->root, "inherits");
     if (parent && parent->text && !(table->parent = load(templates, parent->text, parent->location, depth + 1)))
         return NULL;

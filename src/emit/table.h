@@ -13,10 +13,17 @@ typedef struct TableNode {
     Location location;
 } TableNode;
 
+/* The entries of the section `spell` that have one name, in order. A key may list several names, with commas. */
+typedef struct TableEntry {
+    const TableNode *node;
+    const struct TableEntry *next;
+} TableEntry;
+
 typedef struct Table {
     const char *name;
     const struct Table *parent;
     TableNode *root;
+    Map entries; /* the first TableEntry of each name */
 } Table;
 
 /* Parses a table the first time that it is asked for. Reports an error and gives NULL if it is missing or malformed. */

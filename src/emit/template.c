@@ -176,7 +176,7 @@ static const Field *look_up(const Rendering *rendering, const Scope *scope, cons
 }
 
 static void substitute(Text *out, const char *text) {
-    const char *line = strrchr(text_string(out), '\n');
+    const char *line = memrchr(text_string(out), '\n', out->length);
     int indent = (int)strspn(line ? line + 1 : text_string(out), " ");
     for (const char *end; (end = strchr(text, '\n')); text = end + 1) {
         text_append_bytes(out, text, end + 1 - text);

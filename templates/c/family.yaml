@@ -133,8 +133,8 @@ spell:
     any -> bool: $a != 0
     scalar: ($R)$a
   saturate:
-    unsigned scalar: ($R)$min($a, $highest<result>)
-    scalar: ($R)$min($max($a, $least<result>), $highest<result>)
+    unsigned scalar: ($R)$min<>($a, $highest<result>)
+    scalar: ($R)$min<>($max<>($a, $least<result>), $highest<result>)
   least: {unsigned: "0", i8: "-128", i16: "-32768", i32: $lowest}
   highest: {i8: "127", u8: "255", i16: "32767", u16: "65535", i32: "2147483647", u32: "4294967295u"}
   bitcast:

@@ -23,7 +23,8 @@ spell:
 
   # Making vectors.
   broadcast:
-    mask: $broadcast<signed>(-(int)$a)
+    mask: |
+      $inline $T $self(bool a) { return $broadcast<signed>(a ? -1 : 0); }
     any: |
       $inline $T $self($E a) { return ($T){$each(a)}; }
   zero: ($T){0}
@@ -33,6 +34,13 @@ spell:
     $inline $T $self($E first) { return $iota + first; }
   ramp: |
     $inline $T $self($E first, $E step) { return $iota * step + first; }
+  float_ramp: |
+    /* Converting from 32 bits is much faster, and indices seldom need more. */
+    $inline $T $self(int64_t first, int64_t step) {
+        if ($unlikely(first <= -(1 << 30) || first >= 1 << 30 || step <= -(1 << 24) || step >= 1 << 24))
+            return ($T){$each(($E)(first + $lane * step))};
+        return $convert<i32 -> result>($ramp<i32 whole>((int32_t)first, (int32_t)step));
+    }
   lanes_left: |
     $inline int $self(int64_t base, int64_t end, unsigned lanes) {
         const uint64_t left = end > base ? (uint64_t)end - (uint64_t)base : 0;
@@ -81,12 +89,15 @@ spell:
     $inline bool $self($T m) { return !$any(~m); }
 
   # GNU C repeats a scalar beside a vector, provided that C has not widened it.
-  add_by_constant, add_by_scalar: {float vector: $a + $b, 32bit vector: $a + $b, i64 vector: $a + $b}
-  sub_by_constant, sub_by_scalar: {float vector: $a - $b, 32bit vector: $a - $b, i64 vector: $a - $b}
-  mul_by_constant, mul_by_scalar: {float vector: $a * $b, 32bit vector: $a * $b, i64 vector: $a * $b}
-  add_of_scalar: {"float, 32bit, i64": $a + $b}
-  sub_of_scalar: {"float, 32bit, i64": $a - $b}
-  mul_of_scalar: {"float, 32bit, i64": $a * $b}
+  add_by_constant, add_of_constant: {vector: $a + $b}
+  add_by_scalar, add_of_scalar: {"float, 32bit, i64": $a + $b}
+  sub_by_constant, sub_of_constant: {vector: $a - $b}
+  sub_by_scalar, sub_of_scalar: {"float, 32bit, i64": $a - $b}
+  mul_by_constant, mul_of_constant: {vector: $a * $b}
+  mul_by_scalar, mul_of_scalar: {"float, 32bit, i64": $a * $b}
+  and_by_constant: {int vector: $a & $b}
+  or_by_constant: {int vector: $a | $b}
+  xor_by_constant: {int vector: $a ^ $b}
   div_by_scalar, div_of_scalar: {float: $a / $b}
   lt_by_scalar: {"float !mask_registers, i32 !mask_registers": $a < $b}
   le_by_scalar: {"float !mask_registers, i32 !mask_registers": $a <= $b}

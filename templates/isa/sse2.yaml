@@ -95,7 +95,7 @@ spell:
       $cast { return ($R)_mm_unpacklo_${kind}((__m128i)a, $extension); }
     "!float vector -> !float wider": $convert<wide -> result>($convert<-> wide>($a))
     "!float 32B -> !float narrower": |
-      $cast { return $pack<half -> result>($low(a), $high(a)); }
+      $cast { return $pack<half -> result>($low<>(a), $high<>(a)); }
     "!float vector !64B -> !float narrower": |
       $cast { return $pack<whole -> result whole>(a, a); }
   # Wide registers pack each 16 bytes apart.
@@ -119,7 +119,7 @@ spell:
       $packer { return $pack_unsigned(a, b); }
   saturate:
     32B: |
-      $cast { return $pack_saturate<half -> result>($low(a), $high(a)); }
+      $cast { return $pack_saturate<half -> result>($low<>(a), $high<>(a)); }
     vector !64B: |
       $cast { return $pack_saturate<whole -> result whole>(a, a); }
 

@@ -6,6 +6,7 @@
 #include "ir/walk.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 /* A work buffer that turns out small lives on the stack, within a budget for each function. */
 enum { SMALL_BUFFER_BYTES = 32768, MOST_SMALL_BUFFERS = 2 };
@@ -175,6 +176,10 @@ static void pass_variable(Printer *outer, Var *var, bool is_written, Passing *pa
     PUSH(arena, passing->arguments, is_pointer && !var->is_array ? arena_printf(arena, "&%s", name) : name);
 }
 
+static int compare_ages(const void *a, const void *b) {
+    return (*(const Var *const *)a)->id - (*(const Var *const *)b)->id;
+}
+
 /* Defines the team's function, and gives the arguments that follow the first. */
 static const char *define_team(Printer *outer, Block body, Function *team) {
     Context *context = outer->context;
@@ -193,6 +198,7 @@ static const char *define_team(Printer *outer, Block body, Function *team) {
     Passing passing = {0};
     PUSH(arena, passing.parameters, team_word(printer, "team_parameter", 0, NULL));
     PUSH(arena, passing.arguments, "");
+    if (inputs.count) qsort(inputs.items, inputs.count, sizeof *inputs.items, compare_ages);
     EACH (var, inputs)
         if ((*var)->kind != VAR_TABLE && map_get(&printer->used, *var))
             pass_variable(outer, *var, vars_contain(&outputs, *var), &passing);

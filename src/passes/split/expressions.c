@@ -2,6 +2,7 @@
 #include "passes/split/splitter.h"
 
 #include "ir/linear.h"
+#include "passes/split_vectors.h"
 
 int split_natural_lanes(const Splitter *splitter, Type type) {
     int fitting = type.lanes > 1 ? splitter->machine->vector_bytes / scalar_bytes(type.scalar) : 1;
@@ -107,8 +108,14 @@ static ExprList split_lanewise(Splitter *splitter, const Expr *expr, int lanes) 
     return pieces;
 }
 
+bool split_is_float_ramp(const Expr *expr) {
+    return expr->op == OP_CONVERT && scalar_is_float(expr->type.scalar) && expr->args[0]->op == OP_RAMP &&
+           expr->args[0]->type.scalar == SCALAR_I64;
+}
+
 static ExprList split_cast(Splitter *splitter, const Expr *cast, int lanes) {
-    if (split_natural_lanes(splitter, cast->args[0]->type) >= lanes) return split_lanewise(splitter, cast, lanes);
+    if (split_natural_lanes(splitter, cast->args[0]->type) >= lanes || split_is_float_ramp(cast))
+        return split_lanewise(splitter, cast, lanes);
     ExprList wide = split_naturally(splitter, cast->args[0]), pieces = {0};
     Op op = cast->op == OP_SATURATE ? OP_PACK_SATURATE : OP_PACK;
     for (int k = 0; k < wide.count; k += 2)

@@ -86,19 +86,6 @@ static Expr *narrow_ramp(Context *context, const Expr *ramp, Scalar to) {
     return convert_in_steps(context, OP_CONVERT, to, narrow);
 }
 
-/* Few ISAs convert 64-bit integers to floats, and indices seldom need so many bits. */
-static Expr *float_ramp(Context *context, Expr *ramp, Scalar to) {
-    const int64_t reach = INT64_C(1) << 30;
-    Expr *in_general = convert_in_steps(context, OP_CONVERT, to, ramp);
-    int64_t stride;
-    if (!expr_is_integer(ramp->args[1], &stride) || stride > reach / MAX_LANES || stride < -reach / MAX_LANES)
-        return in_general;
-    Expr *is_small = expr_both(context, expr_binary(context, OP_GT, ramp->args[0], expr_index(context, -reach)),
-                               expr_binary(context, OP_LT, ramp->args[0], expr_index(context, reach)));
-    Expr *if_small = convert_in_steps(context, OP_CONVERT, to, narrow_ramp(context, ramp, SCALAR_I32));
-    return expr_ternary(context, OP_CHOOSE, is_small, if_small, in_general);
-}
-
 static Expr *select_numbers(Context *context, Expr *mask, Type type, int64_t if_true) {
     Expr *args[] = {mask, expr_number(context, type, if_true), expr_number(context, type, 0)};
     return expr_new(context, OP_SELECT, type, 3, args);
@@ -124,8 +111,8 @@ static Expr *prepare_cast(Preparer *preparer, const Expr *cast) {
     Expr *a = prepare(preparer, cast->args[0]);
     if (a->op == OP_BROADCAST)
         return expr_broadcast(context, expr_cast(context, cast->op, to, a->args[0]), a->type.lanes);
-    if (cast->op == OP_CONVERT && a->op == OP_RAMP && a->type.scalar == SCALAR_I64)
-        return scalar_is_float(to) ? float_ramp(context, a, to) : narrow_ramp(context, a, to);
+    if (cast->op == OP_CONVERT && a->op == OP_RAMP && a->type.scalar == SCALAR_I64 && !scalar_is_float(to))
+        return narrow_ramp(context, a, to);
     if (cast->op == OP_BITCAST) return split_node(context, OP_BITCAST, cast->type, a, NULL);
     return convert_in_steps(context, cast->op, to, a);
 }
