@@ -42,11 +42,23 @@ static Expr *tidy_comparison(Context *context, Op op, Expr *a, Expr *b) {
     return expr_binary(context, op, linear_expr(context, left), linear_expr(context, right));
 }
 
+/* isl says `n % 8 <= 0` of a remainder that it knows is not negative, and takes a bool for a number. */
+static Expr *plainer(Context *context, Expr *comparison) {
+    if (comparison->count != 2) return comparison;
+    Expr *a = comparison->args[0], *b = comparison->args[1];
+    if (comparison->op == OP_LE && a->op == OP_REM && expr_is_number(b, 0)) return expr_binary(context, OP_EQ, a, b);
+    bool is_equality = comparison->op == OP_EQ || comparison->op == OP_NE;
+    if (!is_equality || a->op != OP_CONVERT || a->args[0]->type.scalar != SCALAR_BOOL) return comparison;
+    if (!expr_is_number(b, 0) && !expr_is_number(b, 1)) return comparison;
+    return expr_is_number(b, comparison->op == OP_EQ) ? a->args[0] : expr_unary(context, OP_NOT, a->args[0]);
+}
+
 static Expr *negation(Context *context, Expr *condition) {
     static const Op opposites[OP_COUNT] = {
         [OP_LT] = OP_GE, [OP_LE] = OP_GT, [OP_GT] = OP_LE, [OP_GE] = OP_LT, [OP_EQ] = OP_NE, [OP_NE] = OP_EQ};
     Op op = condition->op;
-    if (opposites[op]) return tidy_comparison(context, opposites[op], condition->args[0], condition->args[1]);
+    if (opposites[op])
+        return plainer(context, tidy_comparison(context, opposites[op], condition->args[0], condition->args[1]));
     if (op != OP_AND_THEN && op != OP_OR_ELSE) return expr_unary(context, OP_NOT, condition);
     Expr *a = negation(context, condition->args[0]), *b = negation(context, condition->args[1]);
     return expr_binary(context, op == OP_AND_THEN ? OP_OR_ELSE : OP_AND_THEN, a, b);

@@ -244,6 +244,18 @@ static bool is_affine_with(Op op, int64_t number) {
     }
 }
 
+/* All that is known of a product of unknowns: if both are positive, it is no less than either. */
+static isl_pw_aff *product(Instance *instance, Expr *expr, isl_set **where) {
+    isl_pw_aff *result = unknown(instance, expr, where);
+    if (describe(instance, expr).kind != SYMBOL_PARAMETER || !scalar_is_signed(expr->type.scalar)) return result;
+    isl_pw_aff *a = instance_value(instance, expr->args[0], where), *b = instance_value(instance, expr->args[1], where);
+    isl_pw_aff *least = isl_pw_aff_min(isl_pw_aff_copy(a), isl_pw_aff_copy(b));
+    isl_set *known = isl_pw_aff_ge_set(isl_pw_aff_copy(result), isl_pw_aff_max(a, b));
+    known = isl_set_union(known, isl_pw_aff_le_set(least, solver_number(instance->solver, 0)));
+    *where = isl_set_intersect(*where, isl_set_coalesce(known));
+    return result;
+}
+
 static isl_pw_aff *scaled(Instance *instance, Expr *expr, isl_set **where) {
     int64_t number = 0;
     Op op = expr->op;
@@ -251,6 +263,7 @@ static isl_pw_aff *scaled(Instance *instance, Expr *expr, isl_set **where) {
         return by_constant(instance, op, expr->args[0], number, where);
     if ((op == OP_MUL || op == OP_AND) && expr_is_integer(expr->args[0], &number) && is_affine_with(op, number))
         return by_constant(instance, op, expr->args[1], number, where);
+    if (op == OP_MUL) return product(instance, expr, where);
     return op == OP_MOD || op == OP_REM ? periodic(instance, expr, where) : unknown(instance, expr, where);
 }
 

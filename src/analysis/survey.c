@@ -5,6 +5,7 @@
 #include "ir/walk.h"
 
 #include <limits.h>
+#include <string.h>
 
 /* A chain of lets could otherwise double in size at each step. */
 enum { MAX_LET_NODES = 64 };
@@ -278,7 +279,10 @@ bool sites_pin_index(const Survey *survey, const Site *a, const Site *b, const S
 }
 
 const char *site_text(Context *context, const Site *site) {
-    return dump_expr(context, site->place);
+    Location at = site->place->location;
+    const char *text = at.source ? arena_strndup(context->arena, at.source->text + at.offset, (size_t)at.length) : "";
+    bool is_element = *text && text[at.length - 1] == ']' && !strpbrk(text, "\r\n");
+    return is_element ? text : dump_expr(context, site->place);
 }
 
 const char *site_verb(const Site *site) {

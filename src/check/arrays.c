@@ -30,6 +30,7 @@ static bool fence(Fenced *fenced, size_t bytes) {
     char *memory = mmap(NULL, inside + 2UL * FENCE_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED) return false;
     *fenced = (Fenced){memory + FENCE_BYTES, inside};
+    madvise(fenced->start, inside, MADV_HUGEPAGE);
     return mprotect(fenced->start, inside, PROT_READ | PROT_WRITE) == 0;
 }
 

@@ -16,6 +16,12 @@ static Scalar scalar_of(KgenType type) {
     return type == KGEN_BOOL ? SCALAR_U8 : (Scalar)type;
 }
 
+/* Most large arrays are of floats. */
+static inline Value load(Scalar scalar, const void *element) {
+    if (scalar == SCALAR_F32) return (Value){.f = *(const float *)element};
+    return scalar == SCALAR_F64 ? (Value){.f = *(const double *)element} : value_load(scalar, element);
+}
+
 static double magnitude(Scalar scalar, Value value) {
     return scalar_is_float(scalar)      ? fabs(value.f)
            : scalar_is_unsigned(scalar) ? (double)value.u
@@ -37,15 +43,17 @@ static double unit_in_last_place(Scalar scalar, double size) {
 
 static void note_error(Deviation *deviation, Scalar scalar, Value expected, double error) {
     double size = magnitude(scalar, expected);
-    deviation->absolute = fmax(deviation->absolute, error);
-    if (size > 0) deviation->relative = fmax(deviation->relative, error / size);
+    if (error > deviation->absolute) deviation->absolute = error;
+    if (size > 0 && error / size > deviation->relative) deviation->relative = error / size;
     deviation->ulps = fmax(deviation->ulps, error / unit_in_last_place(scalar, size));
 }
 
 static double allowance(const Comparison *comparison, size_t offset) {
     const Tolerance *tolerance = &comparison->tolerance;
     KgenType type = comparison->parameter->type;
-    if (tolerance->skips_poison && element_is_poison(type, (const char *)comparison->expected->data + offset))
+    const unsigned char *element = (const unsigned char *)comparison->expected->data + offset;
+    if (tolerance->skips_poison && (*element == POISON_NAN || *element == POISON_OTHER) &&
+        element_is_poison(type, element))
         return TOLERANCE_UNWRITTEN;
     double own = tolerance->each ? tolerance->each[offset / kgen_type_bytes(type)] : 0;
     if (own < 0 || isinf(own)) return own;
@@ -71,9 +79,8 @@ static const char *describe_wrong(Arena *arena, const Comparison *comparison, in
     KgenType type = comparison->parameter->type;
     Scalar scalar = scalar_of(type);
     const char *element = (const char *)comparison->actual->data + offset;
-    const char *actual = value_text(arena, scalar, value_load(scalar, element));
-    const char *expected =
-        value_text(arena, scalar, value_load(scalar, (const char *)comparison->expected->data + offset));
+    const char *actual = value_text(arena, scalar, load(scalar, element));
+    const char *expected = value_text(arena, scalar, load(scalar, (const char *)comparison->expected->data + offset));
     double allowed = allowance(comparison, offset);
     return arena_printf(arena, "%s is %s%s, but should be %s%s", element_name(arena, comparison, place), actual,
                         element_is_poison(type, element) ? " (never written?)" : "", expected,
@@ -87,8 +94,8 @@ static bool compare_element(const Comparison *comparison, size_t offset, Deviati
     if (allowed < 0 || isinf(allowed)) return true;
     deviation->compared++;
     Scalar scalar = scalar_of(comparison->parameter->type);
-    Value expected = value_load(scalar, (const char *)comparison->expected->data + offset);
-    Value actual = value_load(scalar, (const char *)comparison->actual->data + offset);
+    Value expected = load(scalar, (const char *)comparison->expected->data + offset);
+    Value actual = load(scalar, (const char *)comparison->actual->data + offset);
     if (expected.u == actual.u) return true;
     double error = difference(scalar, expected, actual);
     if (error == 0) return !comparison->tolerance.tells_zeros_apart || allowed > 0 || isnan(expected.f);
@@ -134,7 +141,7 @@ OutputSummary compare_summarize(const KgenParameter *parameter, const KgenArgume
         for (int64_t k = 0; k < rows.length; k++, element += rows.step_bytes) {
             double tolerance =
                 tolerances ? tolerances[(size_t)(element - (char *)array->data) / rows.element_bytes] : 0;
-            double size = magnitude(scalar, value_load(scalar, element));
+            double size = magnitude(scalar, load(scalar, element));
             summary.undetermined += isinf(tolerance) != 0;
             if (tolerance < 0 || isinf(tolerance) || !isfinite(size)) continue;
             if (tolerance > summary.largest_tolerance) summary.largest_tolerance = tolerance;

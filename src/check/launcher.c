@@ -11,8 +11,8 @@
 #include <unistd.h>
 
 /* The program lies in the process's scratch folder, which goes when kgenc ends. */
-static const char *file_for(Arena *arena, const char *folder, const KgenParameter *parameter, const char *ending) {
-    return arena_printf(arena, "%s/%s%s", folder, parameter->name, ending);
+static const char *file_for(Arena *arena, const char *folder, const KgenParameter *parameter, const char *side) {
+    return arena_printf(arena, "%s/%s.%s.npy", folder, side, parameter->name);
 }
 
 static bool add_input(Arena *arena, StringList *command, const char *folder, const Arrays *arrays, int k,
@@ -21,7 +21,7 @@ static bool add_input(Arena *arena, StringList *command, const char *folder, con
     if (parameter->role == KGEN_OUT || parameter->type == KGEN_VOID) return true;
     char number[KGEN_VALUE_TEXT_BYTES];
     kgen_value_text(parameter->type, arrays->arguments[k].value, number);
-    const char *text = parameter->role == KGEN_BY_VALUE ? number : file_for(arena, folder, parameter, ".in.npy");
+    const char *text = parameter->role == KGEN_BY_VALUE ? number : file_for(arena, folder, parameter, "in");
     words_add(arena, command, "--set", arena_printf(arena, "%s=%s", parameter->name, text), NULL);
     return parameter->role == KGEN_BY_VALUE || kgen_npy_write(text, parameter, &arrays->arguments[k], error);
 }
@@ -60,19 +60,20 @@ bool trial_launch(const Trial *trial, const Candidate *candidate, const Arrays *
     StringList command = {0};
     words_add_all(arena, &command, trial->worker->plan->request->launcher);
     words_add(arena, &command, candidate->module, "--kernel", trial->worker->kernel->name, "--variant", candidate->name,
-              "--repeat", "1", "-o", folder, NULL);
+              "--repeat", "1", "--peaks", "no", "--label", "out", "-o", folder, NULL);
     const char *label = trial->worker->kernel->cases[0].label;
     if (*label) words_add(arena, &command, "--case", label, NULL);
     bool is_sound = kgen_make_folder(folder, error);
     for (int k = 0; k < arrays->count && is_sound; k++) is_sound = add_input(arena, &command, folder, arrays, k, error);
     is_sound = is_sound && run_program(arena, command, error);
     for (int k = 0; k < arrays->count; k++) {
-        const char *path = file_for(arena, folder, &arrays->parameters[k], ".npy");
+        const char *path = file_for(arena, folder, &arrays->parameters[k], "out");
         if (is_sound && parameter_is_output(&arrays->parameters[k]))
             is_sound = kgen_npy_read(path, &arrays->parameters[k], &arrays->arguments[k], error);
         unlink(path);
-        unlink(file_for(arena, folder, &arrays->parameters[k], ".in.npy"));
+        unlink(file_for(arena, folder, &arrays->parameters[k], "in"));
     }
+    unlink(arena_printf(arena, "%s/out.timings", folder));
     rmdir(folder);
     return is_sound;
 }

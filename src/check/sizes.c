@@ -2,6 +2,8 @@
 
 #include "ir/walk.h"
 
+#include <math.h>
+
 static const int64_t small_sizes[] = {0,  1,  2,  3,  4,  5,  7,  8,   9,   15,  16,
                                       17, 31, 32, 33, 63, 64, 65, 127, 128, 129, 257};
 /* For the other axes meanwhile: small, but with room for a stencil. */
@@ -9,6 +11,8 @@ static const int64_t companions[] = {5, 3, 7, 4, 6};
 static const int64_t moduli[] = {1, 2, 4, 8, 3, 16, 5, 32, 64, 6, 10, 12, 128, 256, 1024};
 
 enum { MAX_SWEPT_AXES = 8, LEADING_GAP = 3 };
+/* About the most data at the large size: enough to leave the caches. */
+enum { LARGE_BYTES = 48 << 20 };
 
 static bool sizes_an_array(const Kernel *kernel, const Var *var) {
     EACH (parameter, kernel->parameters)
@@ -67,7 +71,7 @@ static void add_small(Arena *arena, SizePlan *plan, int swept, int64_t size) {
     add_trial(arena, plan, SIZES_SMALL, values);
 }
 
-static void add_larger(Arena *arena, SizePlan *plan) {
+static void add_larger(Arena *arena, SizePlan *plan, double bytes) {
     int64_t longest = 0;
     EACH (axis, plan->axes)
         if (axis->limit > longest) longest = axis->limit;
@@ -77,7 +81,9 @@ static void add_larger(Arena *arena, SizePlan *plan) {
         add_trial(arena, plan, SIZES_GROWING, values);
     }
     int64_t *values = NEW_ARRAY(arena, int64_t, plan->axes.count);
-    for (int k = 0; k < plan->axes.count; k++) values[k] = (plan->axes.items[k].limit / 8 * 5 + 2L * k) | 1;
+    double share = fmin(0.6, pow(LARGE_BYTES / fmax(bytes, 1), 1.0 / plan->axes.count));
+    for (int k = 0; k < plan->axes.count; k++)
+        values[k] = ((int64_t)(share * (double)plan->axes.items[k].limit) + 2L * k) | 1;
     add_trial(arena, plan, SIZES_LARGE, values);
 }
 
@@ -98,7 +104,9 @@ SizePlan sizes_plan(Context *context, const Kernel *kernel, const Bench *bench, 
         for (int k = 0; k < plan.axes.count && k < MAX_SWEPT_AXES; k++)
             if (small_sizes[s] <= plan.axes.items[k].limit) add_small(context->arena, &plan, k, small_sizes[s]);
     }
-    add_larger(context->arena, &plan);
+    double bytes = 0;
+    for (int k = 0; k < kernel->parameters.count; k++) bytes += (double)arguments[k].bytes;
+    add_larger(context->arena, &plan, bytes);
     return plan;
 }
 

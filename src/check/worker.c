@@ -11,6 +11,7 @@
 /* The interpreter's allowances, in steps: for one size that the check chose, for all the small ones, for the job's own
  * sizes, and for those when no smaller run vouches for them. */
 enum { TRIAL_STEPS = 4000000, SMALL_STEPS = 8000000, OWN_STEPS = 20000000, UTMOST_STEPS = 200000000 };
+enum { SMALL_CASE_BYTES = 1 << 18 };
 
 typedef struct {
     Worker *worker;
@@ -251,7 +252,9 @@ static void try_all_sizes(Campaign *campaign, Trial *own) {
     is_new(campaign, own->sizes);
     campaign->own_bytes = bytes_of(own->call);
     worker->sizes = sizes_plan(worker->plan->context, job->kernel, job->bench, own->call->arguments);
-    for (int k = 0; k < worker->sizes.trials.count && k < MAX_TRIALS && has_hope(worker); k++)
+    /* For a recorded case the other sizes only teach tolerances, which a small one can find out for itself. */
+    int count = job->folder && campaign->own_bytes < SMALL_CASE_BYTES ? 0 : worker->sizes.trials.count;
+    for (int k = 0; k < count && k < MAX_TRIALS && has_hope(worker); k++)
         if (!job->state->is_trial_barred[k]) try_chosen_sizes(campaign, k);
     if (has_hope(worker)) try_own_sizes(campaign, own);
 }
