@@ -45,6 +45,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#elif defined(__has_include)
+#if __has_include(<math.h>)
+#include <math.h>
+#endif
 #endif
 #ifdef _OPENMP
 #include <omp.h>

@@ -3,12 +3,14 @@
 # the entries that move lanes, change their width, divide integers or touch memory are asked about partial vectors.
 inherits: isa/scalar.yaml
 
+isa:
+  stack_buffer_bytes: 32768
+
 names:
   reserved: "[ium]8x[1-8]* [ium]16x[1-8]* [fium]32x[1-8]* [fium]64x[1-8]*"
 
 spell:
-  function: static $attribute
-  inline: {vector: KGEN_INLINE $attribute}
+  inline: {vector: KGEN_INLINE}
   helper_name: {vector: "${isa}_$a"}
   aligned: __attribute__((aligned($a)))
   prefetch: __builtin_prefetch(&$a)
@@ -211,6 +213,7 @@ spell:
 
   # Conversions narrow by one step at a time, and go to and from floats through at least 32 bits.
   cast: $inline $R $self($T a)
+  packer: $inline $R $self($T a, $T b)
   bitcast: {vector: ($R)$a}
   convert:
     vector !float -> !float alike: ($R)$a

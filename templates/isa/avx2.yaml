@@ -30,6 +30,8 @@ spell:
     32B: |
       $inline $T<half> $self($T a) { return $out<half>(_mm256_extractf128_${whole_kind}($in(a), 1)); }
   concat:
+    float 16B: |
+      $inline $T<double> $self($T a, $T b) { return _mm256_insertf128_${kind}(_mm256_cast${kind}128_${kind}256(a), b, 1); }
     16B: |
       $inline $T<double> $self($T a, $T b) {
           return ($T<double>)_mm256_inserti128_si256(_mm256_castsi128_si256((__m128i)a), (__m128i)b, 1);
@@ -41,9 +43,9 @@ spell:
     f32 vector: |
       /* One step of Newton's, which always falls short and so aims a little above 1. */
       $unary {
-          const $T guess = ${mm}_rsqrt_ps(a), error = ${mm}_fnmadd_ps(a * guess, guess, $broadcast(1.0000001f));
-          if ($unlikely(!$all<mask>($lt($abs(error), $broadcast(1))))) return 1 / $sqrt(a);
-          return $fma(guess * 0.5f, error, guess);
+          const $T guess = ${mm}_rsqrt_ps(a), root = a * guess;
+          if ($unlikely($any<mask>(($M)${mm}_cmp_ps(root, $broadcast(INFINITY), _CMP_NLT_UQ)))) return 1 / $sqrt(a);
+          return $fma(guess * 0.5f, ${mm}_fnmadd_ps(root, guess, $broadcast(1.0000001f)), guess);
       }
     f64 vector: |
       /* From the estimate in single precision, by the series of (1 - error)^(-1/2). */

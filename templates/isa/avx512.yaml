@@ -32,12 +32,23 @@ spell:
     $inline $T $self(int64_t base, int64_t end) {
         return ($T)_bzhi_u64(UINT64_MAX, (unsigned)$lanes_left<void>(base, end, $lanes));
     }
-  not: {mask: ($T)~$a}
+  # With operators, gcc keeps masks in general registers. `&` stays one, because it may merge into a comparison.
+  mask_kind: {"x2, x4": mask8, any: mask$lanes}
+  not: {mask: "_knot_${mask_kind}($a)"}
+  or, xor: {mask: "_k${name}_${mask_kind}($a, $b)"}
+  update_and: {mask: "$a = _kand_${mask_kind}($a, $b)"}
+  update_or: {mask: "$a = $or($a, $b)"}
   extract: {mask: "(($a >> $b) & 1) != 0"}
-  any: |
-    $inline bool $self($T m) { return $live(m) != 0; }
-  all: |
-    $inline bool $self($T m) { return $live(m) == $live(($T)-1); }
+  any:
+    x2, x4: |
+      $inline bool $self($T m) { return $live(m) != 0; }
+    any: |
+      $inline bool $self($T m) { return !_kortestz_${mask_kind}_u8(m, m); }
+  all:
+    x2, x4: |
+      $inline bool $self($T m) { return $live(m) == $live(($T)-1); }
+    any: |
+      $inline bool $self($T m) { return _kortestc_${mask_kind}_u8(m, m); }
   bitcast: {mask: "($R)${mm}_movm_${kind}($a)"}
 
   compare_floats: ${mm}_cmp_${kind}_mask($a, $b, _CMP_$c)
@@ -131,7 +142,12 @@ spell:
           return $out(${masked_gather}_i${bits<result>}gather_${kind}($in($zero), $live(m), ($I<result>)i, p, sizeof *p));
       }
   load_indexed:
-    32bit, 64bit: $load_indexed_masked($a, $b, ($M)-1)
+    32bit, 64bit: |
+      $inline $T $self(const $E *p, $R i) {
+          $M all = ($M)-1;
+          __asm__("" : "+k"(all)); /* or gcc makes the gather wait for the last value of its register */
+          return $load_indexed_masked(p, i, all);
+      }
   store_indexed_masked:
     32bit, 64bit: |
       $inline void $self($E *p, $R i, $T a, $M m) {

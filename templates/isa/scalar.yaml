@@ -29,7 +29,9 @@ spell:
 
   # Entry checks.
   fail: |
-    #ifndef KGEN_FAIL
+    #if !defined(KGEN_FAIL) && !__STDC_HOSTED__
+    #error "without a C library, define KGEN_FAIL(kernel, reason)"
+    #elif !defined(KGEN_FAIL)
     #define KGEN_FAIL(kernel, reason) (fprintf(stderr, "%s: %s\n", kernel, reason), abort())
     #endif
 
@@ -49,7 +51,9 @@ spell:
   allocate: ($T *)$allocate_aligned<void>($a, sizeof($T))
   allocate_if_large: "$a <= $b ? $c : $allocate($a)"
   allocate_aligned: |
-    #ifndef KGEN_MALLOC
+    #if defined(KGEN_MALLOC) != defined(KGEN_FREE) || (!defined(KGEN_MALLOC) && !__STDC_HOSTED__)
+    #error "define both KGEN_MALLOC(bytes) and KGEN_FREE(block)"
+    #elif !defined(KGEN_MALLOC)
     #define KGEN_MALLOC(bytes) malloc(bytes)
     #define KGEN_FREE(block) free(block)
     #endif

@@ -25,6 +25,8 @@ names:
 spell:
   isa: sse2
   attribute: KGEN_SSE2
+  function: static $attribute
+  inline: {vector: KGEN_INLINE $attribute}
 
   # The parts of an intrinsic's name. `$call(add_$kind, a, b)` also casts between our types and Intel's.
   mm: {64B: _mm512, 32B: _mm256, any: _mm}
@@ -66,8 +68,11 @@ spell:
       $inline bool $self($T m) { return ($signs(m) & $all_signs) != 0; }
     any: |
       $inline bool $self($T m) { return $signs(m) != 0; }
-  all: |
-    $inline bool $self($T m) { return ($signs(m) & $all_signs) == $all_signs; }
+  all:
+    partial: |
+      $inline bool $self($T m) { return ($signs(m) & $all_signs) == $all_signs; }
+    any: |
+      $inline bool $self($T m) { return $signs(m) == $all_signs; }
 
   lesser:
     float: ${mm}_min_${kind}($a, $b)
@@ -77,6 +82,16 @@ spell:
     float: ${mm}_max_${kind}($a, $b)
     u8, i16: |
       $binary { return $call(max_$signed_kind, a, b); }
+  mul_by_constant: {int 16bit vector: "$times($a, $b)"}
+  mul_of_constant: {int 16bit vector: "$times($b, $a)"}
+  times: |
+    $inline $T $self($T a, $E factor) {
+        $T factors = $broadcast(factor);
+    #ifndef __clang__ /* gcc would turn this one instruction into many shifts and additions */
+        if (factor & (factor - 1)) __asm__("" : "+v"(factors));
+    #endif
+        return a * factors;
+    }
   # The scalar forms spare the test for errno.
   sqrt:
     f32 scalar: _mm_cvtss_f32(_mm_sqrt_ss(_mm_set1_ps($a)))
@@ -100,7 +115,6 @@ spell:
       $cast { return $pack<whole -> result whole>(a, a); }
   # Wide registers pack each 16 bytes apart.
   in_order: $a
-  packer: $inline $R $self($T a, $T b)
   pack_signed: ($R)$in_order(${mm}_packs_${kind}(($I)$a, ($I)$b))
   pack_unsigned: ($R)$in_order(${mm}_packus_${kind}(($I)$a, ($I)$b))
   pack:

@@ -98,7 +98,7 @@ static void write_record(Cases *cases) {
     int count = 0;
     for (int k = 0; k < ARRAY_COUNT; k++) {
         Scalar scalar = cases->arrays[k]->type.scalar;
-        count = (int)cases->arrays[k]->dimensions[0].extent->value.i;
+        count = (int)var_element_count(cases->context, cases->arrays[k])->value.i;
         cases->record.bytes[k] = count * scalar_bytes(scalar);
         char *data = arguments[k].data = arena_alloc(arena, cases->record.bytes[k]);
         for (int at = 0; at < count; at++) value_store(scalar, data + at * scalar_bytes(scalar), cases->values[k][at]);

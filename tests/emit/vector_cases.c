@@ -209,6 +209,16 @@ static void add_access(Cases *cases, Scalar scalar, Pattern pattern, bool is_mas
     case_end(cases, form ? NULL : place);
 }
 
+static void add_column(Cases *cases, Scalar scalar, int columns, int column) {
+    Context *context = cases->context;
+    if (!case_begin(cases, scalar, SCALAR_U8, scalar, "column %d of %d", column, columns)) return;
+    var_shape(context, cases->arrays[A], 2, NULL,
+              (Expr *[]){expr_index(context, LENGTH), expr_index(context, columns)});
+    Expr *subscripts[] = {expr_ramp(context, cases->i, expr_index(context, 1), cases->lanes),
+                          expr_index(context, column)};
+    case_end(cases, expr_load(context, cases->arrays[A], subscripts, NULL));
+}
+
 static void add_accesses(Cases *cases, Scalar scalar) {
     static const Pattern patterns[] = {{.stride = 1},
                                        {.stride = -1},
@@ -224,6 +234,8 @@ static void add_accesses(Cases *cases, Scalar scalar) {
                                        {3, SCALAR_I32, true}};
     for (int k = 0; k < COUNT_OF(patterns); k++)
         for (int form = 0; form < 6; form++) add_access(cases, scalar, patterns[k], form % 2, form / 2);
+    for (int columns = 2; columns <= 4; columns++)
+        for (int column = 0; column < columns; column++) add_column(cases, scalar, columns, column);
 }
 
 static void add_cases_of(Cases *cases, Scalar scalar) {

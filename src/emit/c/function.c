@@ -8,8 +8,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* A work buffer that turns out small lives on the stack, within a budget for each function. */
-enum { SMALL_BUFFER_BYTES = 32768, MOST_SMALL_BUFFERS = 2 };
+/* A work buffer that turns out small lives on the stack, if the ISA's table allows and the function has few. */
+enum { MOST_SMALL_BUFFERS = 2 };
 
 typedef struct {
     const char *name, *kernel_name;
@@ -65,11 +65,12 @@ static void print_allocation(Printer *printer, const Var *buffer) {
     Context *context = printer->context;
     Function *function = printer->data;
     Expr *count = var_span(context, buffer);
-    if (expr_is_integer(count, NULL) || function->stand_in_count == MOST_SMALL_BUFFERS) {
+    int small_bytes = table_number(printer->speller->table, "isa", "stack_buffer_bytes");
+    if (small_bytes < 64 || expr_is_integer(count, NULL) || function->stand_in_count == MOST_SMALL_BUFFERS) {
         print_array(printer, buffer);
         return;
     }
-    Expr *room = expr_index(context, SMALL_BUFFER_BYTES / scalar_bytes(buffer->type.scalar));
+    Expr *room = expr_index(context, small_bytes / scalar_bytes(buffer->type.scalar));
     Var *stand_in = var_new_array(context, arena_printf(context->arena, "%s_if_small", buffer->name),
                                   buffer->type.scalar, 1, &room);
     stand_in->alignment = 64;

@@ -56,7 +56,7 @@ static Expr *merge_source(Context *context, Expr *so_far, const int *positions, 
     return expr_shuffle(context, so_far, source, merged, lanes);
 }
 
-Expr *split_pick(Splitter *splitter, ExprList sources, const int *picks) {
+static Expr *pick_in_turn(Splitter *splitter, ExprList sources, const int *picks) {
     int lanes = sources.items[0]->type.lanes, first = picks[0] / lanes, positions[MAX_LANES];
     bool is_in_place = true;
     for (int lane = 0; lane < lanes; lane++) {
@@ -75,6 +75,29 @@ Expr *split_pick(Splitter *splitter, ExprList sources, const int *picks) {
         for (int lane = 0; lane < lanes; lane++) positions[lane] = lane;
     }
     return picked == start ? expr_shuffle(splitter->context, start, start, positions, lanes) : picked;
+}
+
+bool split_shuffles_freely(const Splitter *splitter, Scalar scalar) {
+    return splitter->machine->has_mask_registers && scalar_bytes(scalar) > 1;
+}
+
+/* Where three or more sources give lanes from different positions, it is cheaper to blend them and shuffle once. */
+Expr *split_pick(Splitter *splitter, ExprList sources, const int *picks) {
+    int lanes = sources.items[0]->type.lanes, blend[MAX_LANES], positions[MAX_LANES], source_count = 0;
+    bool is_taken[MAX_LANES] = {0}, moves = false;
+    for (int lane = 0; lane < lanes; lane++) {
+        int position = positions[lane] = picks[lane] % lanes, earlier = 0;
+        if (is_taken[position]) return pick_in_turn(splitter, sources, picks);
+        is_taken[position] = true;
+        blend[position] = picks[lane];
+        moves |= position != lane;
+        while (picks[earlier] / lanes != picks[lane] / lanes) earlier++;
+        source_count += earlier == lane;
+    }
+    if (source_count < 3 || !moves || split_shuffles_freely(splitter, sources.items[0]->type.scalar))
+        return pick_in_turn(splitter, sources, picks);
+    Expr *blended = split_share(splitter, "blended", pick_in_turn(splitter, sources, blend));
+    return expr_shuffle(splitter->context, blended, blended, positions, lanes);
 }
 
 static ExprList split_shuffle(Splitter *splitter, Expr *shuffle, int lanes) {

@@ -9,6 +9,7 @@
 
 /* Up to this stride, loading the gaps too and shuffling beats loading lane by lane. */
 enum { WIDEST_SHUFFLED_STRIDE = 4 };
+enum { SHUFFLE_BLOCK_BYTES = 16 };
 
 /* Lane k is at base + stride * (index ? index[k] : k). */
 typedef struct {
@@ -117,18 +118,43 @@ static ExprList reverse_each(Splitter *splitter, ExprList pieces) {
     return reversed;
 }
 
-/* The last run is moved back so that it ends at the last element that is wanted. */
+/* If the lanes are one column of a dense array's rows, as in rgb[i + iota, 1], how far into its row that column is;
+ * otherwise -1. Whole rows may then be read, so that the other columns share the loads. */
+static int column_in_row(const Expr *load, int stride) {
+    const Var *array = load->var;
+    int d = array->is_column_major ? 0 : array->rank - 1;
+    int64_t column, lower;
+    bool is_column = expr_is_number(array->dimensions[d].extent, stride) && expr_is_integer(load->args[d], &column) &&
+                     expr_is_integer(array->dimensions[d].lower, &lower) && column >= lower && column < lower + stride;
+    return is_column ? (int)(column - lower) : -1;
+}
+
+static int lanes_in_block(const Splitter *splitter, Scalar scalar, int lanes) {
+    int block = SHUFFLE_BLOCK_BYTES / scalar_bytes(scalar);
+    return block > lanes || split_shuffles_freely(splitter, scalar) ? lanes : block;
+}
+
+/* Each block of the result is picked from runs that cover its elements. The last run is moved back, if need be, so
+ * that it ends with them. */
 static Expr *load_with_gaps(Splitter *splitter, const Expr *load, Address address, int first, int lanes) {
-    int stride = (int)address.stride->value.i, span = (lanes - 1) * stride + 1, picks[MAX_LANES];
-    ExprList runs = {0};
-    for (int start = 0; start < span; start += lanes) {
-        int at = start + lanes <= span ? start : span - lanes;
-        Expr *run = run_at(splitter->context, load, address, first * stride + at, lanes);
-        PUSH(splitter->context->arena, runs, split_share(splitter, "run", run));
-        for (int lane = 0; lane < lanes; lane++)
-            if (lane * stride >= start) picks[lane] = start + lane * stride - at;
+    int stride = (int)address.stride->value.i, column = column_in_row(load, stride), picks[MAX_LANES];
+    int block = lanes_in_block(splitter, load->type.scalar, lanes), lead = column < 0 ? 0 : column;
+    int span = column < 0 ? (block - 1) * stride + 1 : block * stride;
+    ExprList sources = {0};
+    for (int start = 0; start < span; start += block) {
+        int at = start + block <= span ? start : span - block;
+        ExprList runs = {0};
+        for (int lane = 0; lane < lanes; lane++) {
+            int position = lead + lane % block * stride, block_start = lane - lane % block;
+            if (position >= start) picks[lane] = sources.count * lanes + block_start + position - at;
+            if (lane == block_start)
+                PUSH(splitter->context->arena, runs,
+                     run_at(splitter->context, load, address, (first + lane) * stride - lead + at, block));
+        }
+        PUSH(splitter->context->arena, sources,
+             split_share(splitter, "run", split_regroup(splitter, runs, lanes).items[0]));
     }
-    return split_pick(splitter, runs, picks);
+    return split_pick(splitter, sources, picks);
 }
 
 /* The gaps of an array with a `stride` are not its own to read. */

@@ -35,6 +35,8 @@ Expr *split_scalar(Splitter *splitter, Expr *expr);
 Expr *split_share(Splitter *splitter, const char *name, Expr *value);
 /* Cuts or joins pieces so that each has `lanes` lanes. */
 ExprList split_regroup(Splitter *splitter, ExprList pieces, int lanes);
+/* Whether one instruction picks any lanes of two registers. If not, only shuffles within 16 bytes are cheap. */
+bool split_shuffles_freely(const Splitter *splitter, Scalar scalar);
 /* One piece whose lane k is lane picks[k] of the sources laid end to end, which must be cheap to repeat. */
 Expr *split_pick(Splitter *splitter, ExprList sources, const int *picks);
 
