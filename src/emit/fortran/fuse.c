@@ -53,9 +53,22 @@ static bool is_lane_loop(const Stmt *stmt) {
     return stmt->kind == STMT_LOOP && stmt->mode == LOOP_VECTOR && stmt->is_forall;
 }
 
+/* A sum that is carried from one pass of an outer loop to the next stays in registers only in a small lane loop. */
+static bool starts_own_sum(Context *context, const Stmt *first, const Stmt *second) {
+    const Stmt *stmt = second->body.items[0];
+    if (stmt->kind != STMT_ASSIGN || stmt->update == OP_NONE || stmt->target->count != 1 ||
+        stmt->target->var->kind != VAR_LOCAL)
+        return false;
+    VarList outputs = block_outputs(context, first->body);
+    EACH (output, outputs)
+        if (block_uses(second->body, *output)) return false;
+    return true;
+}
+
 static bool may_fuse(Context *context, const Stmt *first, const Stmt *second) {
     if (!is_lane_loop(second) || !expr_equal(first->end, second->end) || first->body.count >= MOST_STATEMENTS)
         return false;
+    if (starts_own_sum(context, first, second)) return false;
     VarList outputs = block_outputs(context, first->body);
     EACH (output, outputs)
         if (!(*output)->is_array && block_uses(second->body, *output)) return false;

@@ -73,6 +73,9 @@ Expr *fortran_sequence_expr(Context *context, Expr *expr, Block *before) {
     }
     Expr *copy = expr_copy(context, expr), **args = copy->args;
     for (int k = 0; k < copy->count; k++) args[k] = fortran_sequence_expr(context, args[k], before);
+    /* Compilers warn of a function with effects where they may skip it. */
+    for (int k = 0; k < copy->count; k++)
+        if (args[k]->op == OP_THREAD_COUNT) args[k] = block_let(context, before, "threads", args[k]);
     if (copy->mask) copy->mask = fortran_sequence_expr(context, copy->mask, before);
     if (has_refused_constant(copy))
         args[copy->count - 1] = block_let(context, before, "operand", args[copy->count - 1]);

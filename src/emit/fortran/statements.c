@@ -3,6 +3,7 @@
 
 #include "emit/layout.h"
 #include "ir/linear.h"
+#include "ir/walk.h"
 
 void fortran_line(Writer *writer, const char *format, ...) {
     va_list arguments;
@@ -101,6 +102,14 @@ static void write_while(Writer *writer, const Stmt *stmt) {
     fortran_line(writer, "end do");
 }
 
+/* The compiler sees for itself that a small local array overlaps nothing. */
+static bool writes_shared_memory(Stmt *stmt, void *data) {
+    (void)data;
+    const Var *var = stmt->target ? stmt->target->var : NULL;
+    return var && var->is_array &&
+           (var->kind != VAR_LOCAL || var->rank > 1 || var->space == SPACE_WORK || stmt->target->args[0]->op != OP_VAR);
+}
+
 static void write_loop(Writer *writer, const Stmt *loop) {
     Context *context = writer->context;
     int alive_count = writer->alive.count;
@@ -108,7 +117,7 @@ static void write_loop(Writer *writer, const Stmt *loop) {
     const char *step = fortran_any_kind(writer, expr_index(context, loop->step)).text;
     if (loop->mode == LOOP_VECTOR && loop->is_forall) {
         fortran_line(writer, "!GCC$ vector");
-        fortran_line(writer, "!GCC$ ivdep");
+        if (block_visit(loop->body, writes_shared_memory, NULL)) fortran_line(writer, "!GCC$ ivdep");
     }
     if (loop->mode == LOOP_STATIC) fortran_line(writer, "!$omp do schedule(static)");
     if (loop->mode == LOOP_DYNAMIC)
