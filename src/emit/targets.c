@@ -2,6 +2,7 @@
 #include "emit/c/emit_c.h"
 #include "emit/fortran/fortran.h"
 #include "emit/generate.h"
+#include "emit/gpu/emit_gpu.h"
 
 #include <string.h>
 
@@ -9,6 +10,8 @@ static const Target targets[] = {
     {"c", NULL, ".c", "isa/scalar.yaml", emit_c},
     {"fortran", NULL, ".f90", "fortran/fortran.yaml", emit_fortran},
 
+    {"cuda", NULL, ".cu", "cuda/device.yaml", emit_cuda},
+    {"opencl", "cl", ".cl", "opencl/device.yaml", emit_opencl},
     {0},
 };
 

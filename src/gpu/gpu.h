@@ -9,11 +9,13 @@
 enum { GPU_LARGEST_SIZE = 1 << 29 };
 
 /* What each thread of a launch runs. Its loops are in order; one with a `value` steps by that, and LOOP_UNROLLED asks
- * the target's compiler to unroll. Arrays that it declares have constant extents, and may be `is_zeroed`. */
+ * the target's compiler to unroll, the GPU modes not to. Arrays that it declares have constant extents, and may be
+ * `is_zeroed`. */
 typedef struct {
     const char *name; /* a hint, to follow the kernel's own; not unique */
     Location location;
     VarList parameters; /* variables of the host code, and tables */
+    VarList written;    /* those of them that it changes */
     Block body;
     int threads;         /* of a block */
     int resident_blocks; /* that should fit on a multiprocessor at once, or 0 */

@@ -174,6 +174,9 @@ void launch_lower(Context *context, Kernel *kernel, const Plan *plan, GpuProgram
     launch_privatize_bins(&launch);
     launch_place_arrays(&launch, team_variables);
     launch_lower_teams(&launch);
+    function->written = block_outputs(context, launch.body);
+    VarList totals = block_outputs(context, launch.epilogue);
+    EACH (var, totals) vars_add(context, &function->written, *var);
     launch_stage(&launch);
     launch_spread_items(&launch);
     if (function->shared_bytes > GPU_SHARED_BYTES)

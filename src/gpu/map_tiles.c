@@ -42,8 +42,11 @@ static bool needs_length(Trial *trial, Stmt *loop, int least) {
     return !shape_is_shorter(context, loop, least);
 }
 
-/* Whether the stages are possible and fit. */
-static bool fits(Trial *trial, int64_t budget) {
+/* Whether the stages are possible and fit. An OpenCL device may have less shared memory than any CUDA device. */
+static bool fits(Trial *trial) {
+    int64_t budget =
+        strcmp(trial->scheduler->machine->target, "opencl") ? GPU_SHARED_BYTES * 3 / 4 : GPU_PORTABLE_BYTES;
+    budget -= 2048; /* for reductions */
     Context *context = trial->context;
     Plan *plan = &trial->plan;
     Block nest = nest_of(context, plan->root), body = LAST(nest)->body;
@@ -150,7 +153,7 @@ static bool map_product_of(Scheduler *scheduler, Stmt *root, Block grid, Stmt *d
     add_axis(&trial, column, 16, run, times);
     trial.plan.staged_loop = depth;
     trial.plan.buffers = 2;
-    for (trial.plan.depth = 16; trial.plan.depth && !fits(&trial, GPU_PORTABLE_BYTES + 2048);) trial.plan.depth /= 2;
+    for (trial.plan.depth = 16; trial.plan.depth && !fits(&trial);) trial.plan.depth /= 2;
     if (!trial.plan.depth) return false;
     trial.plan.depth = gpu_knob(scheduler, depth, "depth", trial.plan.depth,
                                 (const int64_t[]){trial.plan.depth / 2 + (trial.plan.depth == 1), 0});
@@ -189,12 +192,15 @@ bool gpu_map_transposition(Scheduler *scheduler, Stmt *root, Block grid) {
         if (!trial.plan.stages.count || !needs_length(&trial, row, 16) || !needs_length(&trial, column, 16)) continue;
         add_axis(&trial, row, 8, 4, 1);
         add_axis(&trial, column, GPU_WARP, 1, 1);
-        if (!fits(&trial, GPU_PORTABLE_BYTES * 3 / 8)) continue;
+        if (!fits(&trial)) continue;
+        Trial small = trial;
+        trial.plan.grid.items =
+            arena_copy(context->arena, small.plan.grid.items, sizeof(GridLoop) * (size_t)grid.count);
         trial.plan.axes.count = 0;
         add_axis(&trial, row, 8, gpu_knob(scheduler, row, "work", 8, (const int64_t[]){4, 8, 0}), 1);
         add_axis(&trial, column, GPU_WARP, 1,
                  bytes <= 4 ? gpu_knob(scheduler, column, "times", 2, (const int64_t[]){1, 2, 0}) : 1);
-        write_plan(&trial, "");
+        write_plan(fits(&trial) ? &trial : &small, "");
         return true;
     }
     return false;
@@ -217,7 +223,7 @@ bool gpu_map_row_scans(Scheduler *scheduler, Stmt *root, Block grid) {
         trial.plan.staged_loop = scan;
         trial.plan.depth = GPU_WARP;
         trial.plan.buffers = 2;
-        if (!needs_length(&trial, scan, GPU_WARP) || !fits(&trial, GPU_PORTABLE_BYTES + 2048)) continue;
+        if (!needs_length(&trial, scan, GPU_WARP) || !fits(&trial)) continue;
         write_plan(&trial, "");
         return true;
     }

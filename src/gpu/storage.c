@@ -47,7 +47,7 @@ static void place_for_team(Launch *launch, Var *var) {
     int64_t bytes = array_constant_bytes(launch->context, var), teams;
     launch->is_tile_reusing = true;
     if (bytes > 0 && expr_is_integer(launch->teams, &teams) &&
-        launch->function->shared_bytes + bytes * teams <= GPU_PORTABLE_BYTES) {
+        launch->function->shared_bytes + bytes * teams <= GPU_PORTABLE_BYTES * 7 / 8) {
         launch_share(launch, move(launch, var, launch->teams, launch->team, false));
         kernel_remark(launch->context, launch->kernel, var->location, "'%s' is in shared memory", var->name);
     } else {

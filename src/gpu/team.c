@@ -95,10 +95,17 @@ static void deal_out(Launch *launch, const TeamNest *nest, Block *out) {
     if (expr_has_op(loop->end, OP_LOAD))
         loop->end = block_let(context, &lets, gpu_name(context, loop->var, "end"), loop->end);
     block_add_all(context, out, lets);
+    int64_t trips, lanes;
+    if (nest_has_constant_trips(context, loop, &trips) && expr_is_integer(launch->lanes, &lanes) && trips <= lanes) {
+        block_substitute(context, loop->body, loop->var, expr_add(context, loop->start, launch->lane));
+        Expr *has_one = expr_binary(context, OP_LT, launch->lane, expr_index(context, trips));
+        gpu_add_guarded(context, out, trips < lanes ? has_one : NULL, loop->body);
+        return;
+    }
     if (nest->times > 1) overlap_iterations(launch, loop, nest->times);
     loop->start = expr_add(context, loop->start, launch->lane);
     loop->is_forall = false;
-    loop->mode = LOOP_GPU_THREADS;
+    loop->mode = nest->times > 1 ? LOOP_GPU_THREADS : LOOP_PLAIN;
     Expr *stride = expr_times(context, launch->lanes, nest->times);
     if (!expr_is_integer(stride, &loop->step)) loop->value = stride;
     block_add(context, out, loop);

@@ -1,0 +1,4 @@
+    {{#checks}}
+    if ({{is_broken}})
+        return kgen_refuse("{{name}}", {{reason}});
+    {{/checks}}

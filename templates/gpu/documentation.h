@@ -1,0 +1,3 @@
+{{#documentation}}
+{{#first}}/**{{/first}}{{^first}} *{{/first}}{{line}}{{#last}} */{{/last}}
+{{/documentation}}
