@@ -1,5 +1,6 @@
 #include "emit/gpu/emit_gpu.h"
 
+#include "emit/documentation.h"
 #include "emit/gpu/file.h"
 #include "emit/layout.h"
 
@@ -58,7 +59,7 @@ static Fields *fill_in(Generation *generation, const char *host_table, const cha
         Fields *fields = fields_item(file.fields, "entries");
         gpu_print_device(&file, entry, program);
         gpu_print_launcher(&file, entry, program, symbols.items[k], fields);
-        generate_documentation(context->arena, fields, entry->kernel);
+        documentation_describe(context->arena, fields, entry->kernel);
     }
     describe_needs(&file);
     return file.fields;
