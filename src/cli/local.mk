@@ -4,3 +4,4 @@ kgenc_SOURCES = src/cli/main.c src/cli/commands.h src/cli/options.c src/cli/opti
     src/cli/generate.c src/cli/depfile.c src/cli/depfile.h src/cli/output.c src/cli/output.h
 kgenc_SOURCES += src/cli/run.c src/cli/build.c src/cli/compare.c src/cli/config.c
 kgenc_SOURCES += src/cli/check.c
+kgenc_SOURCES += src/cli/explain.c

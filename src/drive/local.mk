@@ -14,3 +14,4 @@ nodist_libcompiler_a_SOURCES += embedded_runtime.c
 CLEANFILES += embedded_runtime.c
 embedded_runtime.c: $(RUNTIME_FILES) src/emit/embed.sh
 	$(AM_V_GEN)$(SHELL) $(srcdir)/src/emit/embed.sh $(srcdir)/runtime embedded_runtime >$@.tmp && mv $@.tmp $@
+libcompiler_a_SOURCES += src/drive/assembly.c src/drive/assembly.h

@@ -25,3 +25,11 @@ Block nest_fill(Context *context, Var *array, Expr *value, Location location) {
     block_add(context, nest->body, stmt_assign(context, expr_load(context, array, nest->subscripts, NULL), value));
     return nest->block;
 }
+
+void nest_give_lanes(Block nest, const Machine *machine, Scalar element) {
+    Stmt *innermost = NULL;
+    for (; nest.count && nest.items[0]->kind == STMT_LOOP; nest = innermost->body) innermost = nest.items[0];
+    if (!innermost || !machine->vector_bytes) return;
+    innermost->mode = LOOP_VECTOR;
+    innermost->factor = machine->vector_bytes / scalar_bytes(element);
+}

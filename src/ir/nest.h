@@ -1,6 +1,7 @@
 /* Loops over the elements of an array. */
 #pragma once
 
+#include "ir/machine.h"
 #include "ir/stmt.h"
 
 typedef struct {
@@ -13,3 +14,5 @@ typedef struct {
 ElementNest *nest_over(Context *context, const Var *array, Location location);
 /* Sets every element to `value`. */
 Block nest_fill(Context *context, Var *array, Expr *value, Location location);
+/* Puts the innermost loop of such a nest in lanes, if the machine has any. */
+void nest_give_lanes(Block nest, const Machine *machine, Scalar element);

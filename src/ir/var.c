@@ -32,6 +32,19 @@ Var *var_new_array(Context *context, const char *name, Scalar element, int rank,
     return array;
 }
 
+Var *var_stacked(Context *context, const Var *var, const char *suffix, Expr *count) {
+    Var *stack = var_new(context, VAR_LOCAL, arena_printf(context->arena, "%s%s", var->name, suffix), var->type);
+    Expr *lowers[MAX_RANK] = {expr_index(context, 0)}, *extents[MAX_RANK] = {count};
+    int rank = count != NULL;
+    for (int d = 0; d < var->rank; d++, rank++) {
+        lowers[rank] = var->dimensions[d].lower;
+        extents[rank] = var->dimensions[d].extent;
+    }
+    stack->is_column_major = var->is_column_major && !count;
+    var_shape(context, stack, rank, lowers, extents);
+    return stack;
+}
+
 bool var_is_parameter(const Var *var) {
     return var->kind <= VAR_INOUT;
 }

@@ -56,6 +56,9 @@ Var *var_new(Context *context, VarKind kind, const char *name, Type type);
 void var_shape(Context *context, Var *var, int rank, Expr *const *lowers, Expr *const *extents);
 /* A dense local array whose indices start at 0. */
 Var *var_new_array(Context *context, const char *name, Scalar element, int rank, Expr *const *extents);
+/* A local array of `count` things shaped like `var`, with that as its first subscript. With `count` NULL, just one,
+ * laid out as `var` is but with no gaps. */
+Var *var_stacked(Context *context, const Var *var, const char *suffix, Expr *count);
 /* A distinct variable that is like `var`. */
 Var *var_copy(Context *context, const Var *var);
 

@@ -7,9 +7,9 @@
 #include <string.h>
 
 static const DirectiveKind directives[] = {
-    DIRECTIVE_SPLIT,    DIRECTIVE_TILE,   DIRECTIVE_ORDER,     DIRECTIVE_FUSE,     DIRECTIVE_DISTRIBUTE,
-    DIRECTIVE_PEEL,     DIRECTIVE_UNROLL, DIRECTIVE_VECTORIZE, DIRECTIVE_PARALLEL, DIRECTIVE_STAGE,
-    DIRECTIVE_PREFETCH, DIRECTIVE_STREAM, DIRECTIVE_TIMETILE,
+    DIRECTIVE_SPLIT,  DIRECTIVE_TILE,     DIRECTIVE_ORDER,     DIRECTIVE_FUSE,     DIRECTIVE_DISTRIBUTE,
+    DIRECTIVE_PEEL,   DIRECTIVE_UNROLL,   DIRECTIVE_VECTORIZE, DIRECTIVE_PARALLEL, DIRECTIVE_STAGE,
+    DIRECTIVE_SPREAD, DIRECTIVE_PREFETCH, DIRECTIVE_STREAM,    DIRECTIVE_TIMETILE,
 };
 
 /* The directives of a user's block that are, or are not, `timetile`. */
@@ -60,6 +60,7 @@ static const Pass passes[] = {
     {"ramps", pass_narrow_ramps},
     {"transpose", pass_transpose},
     {"simplify", pass_simplify},
+    {"names", pass_name_values},
     {"storage", pass_place_arrays},
     {"alignment", pass_prove_alignment},
 };

@@ -49,6 +49,8 @@ PassFunction pass_vectorize;
 PassFunction pass_narrow_ramps;
 /* Turns groups of strided accesses into contiguous ones and shuffles. */
 PassFunction pass_transpose;
+/* Gives names to the ends of tiles and to vectors that are loaded twice. */
+PassFunction pass_name_values;
 /* Gives local arrays their Space on a CPU, and releases work buffers. */
 PassFunction pass_place_arrays;
 /* Sets `alignment` on the vector accesses for which it can be proved. */

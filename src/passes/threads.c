@@ -47,30 +47,14 @@ static void privatize_value(Team *team, Var *var, Op op) {
     block_add(context, &team->merges, stmt_reduce(context, expr_var(context, var), op, own));
 }
 
-static void give_lanes(const Team *team, Block nest, Scalar element) {
-    Stmt *innermost = NULL;
-    for (Block block = nest; block.count && block.items[0]->kind == STMT_LOOP; block = block.items[0]->body)
-        innermost = block.items[0];
-    if (!innermost || !team->machine->vector_bytes) return;
-    innermost->mode = LOOP_VECTOR;
-    innermost->factor = team->machine->vector_bytes / scalar_bytes(element);
-}
-
 static void privatize_array(Team *team, Var *array, Op op) {
     Context *context = team->context;
-    Expr *lowers[MAX_RANK], *extents[MAX_RANK];
-    for (int d = 0; d < array->rank; d++) {
-        lowers[d] = array->dimensions[d].lower;
-        extents[d] = array->dimensions[d].extent;
-    }
-    Var *own = var_new(context, VAR_LOCAL, arena_printf(context->arena, "%s_own", array->name), array->type);
-    own->is_column_major = array->is_column_major;
-    var_shape(context, own, array->rank, lowers, extents);
+    Var *own = var_stacked(context, array, "_own", NULL);
     map_put(context->arena, &team->privates, array, expr_var(context, own));
 
     Block fill = nest_fill(context, own, expr_constant(context, own->type, value_identity(op, own->type.scalar)),
                            team->loop->location);
-    give_lanes(team, fill, own->type.scalar);
+    nest_give_lanes(fill, team->machine, own->type.scalar);
     block_add(context, &team->before, stmt_declare(context, own, NULL));
     block_add_all(context, &team->before, fill);
 
@@ -78,7 +62,7 @@ static void privatize_array(Team *team, Var *array, Op op) {
     block_add(context, nest->body,
               stmt_reduce(context, expr_load(context, array, nest->subscripts, NULL), op,
                           expr_load(context, own, nest->subscripts, NULL)));
-    give_lanes(team, nest->block, own->type.scalar);
+    nest_give_lanes(nest->block, team->machine, own->type.scalar);
     block_add_all(context, &team->merges, nest->block);
 
     Expr *bytes = expr_mul(context, expr_convert(context, SCALAR_F64, var_element_count(context, array)),

@@ -14,11 +14,11 @@
 #include "ir/walk.h"
 #include "passes/passes.h"
 
-void loop_take_groups(Facts *facts, Stmt *loop, int size, Block group, Block *out) {
+Block *loop_take_groups(Facts *facts, Stmt *loop, int size, Block group, Block *out, bool may_nest) {
     Context *context = facts->context;
     Expr *trips = stmt_trip_count(context, loop), *amount = expr_index(context, size);
     int64_t most = facts_most_trips(facts, loop);
-    if (most < size) return;
+    if (most < size) return out;
     Expr *spare = expr_binary(context, OP_REM, trips, amount);
     Expr *whole = linear_tidy(
         context, expr_add(context, loop->start, expr_times(context, expr_sub(context, trips, spare), loop->step)));
@@ -27,12 +27,7 @@ void loop_take_groups(Facts *facts, Stmt *loop, int size, Block group, Block *ou
         Expr *has_group = expr_binary(context, OP_GE, trips, amount);
         block_substitute(context, group, loop->var, loop->start);
         block_add_all(context, out, is_known ? group : block_of(context, stmt_if(context, has_group, group)));
-        if (most == size && !is_known) {
-            /* Either the group ran or the rest will. */
-            loop->start =
-                block_let(context, out, "rest", expr_ternary(context, OP_CHOOSE, has_group, loop->end, loop->start));
-            return;
-        }
+        if (most == size && !is_known && may_nest) return &LAST(*out)->otherwise;
     }
     if (!is_known) whole = block_let(context, out, "whole", whole);
     if (most >= 2 * size) {
@@ -45,6 +40,7 @@ void loop_take_groups(Facts *facts, Stmt *loop, int size, Block group, Block *ou
         block_add(context, out, groups);
     }
     loop->start = whole;
+    return out;
 }
 
 typedef struct {
@@ -152,9 +148,10 @@ static void unroll(Context *context, Stmt *loop, Block *out, void *data) {
         return;
     }
     if (!jumps && !loop->factor) loop->mode = LOOP_UNROLLED;
-    if (!jumps && loop->factor > 1)
-        loop_take_groups(unroller->facts, loop, loop->factor,
-                         replicate(context, loop, expr_var(context, loop->var), loop->factor), out);
+    if (!jumps && loop->factor > 1) {
+        Block group = replicate(context, loop, expr_var(context, loop->var), loop->factor);
+        out = loop_take_groups(unroller->facts, loop, loop->factor, group, out, true);
+    }
     block_add(context, out, loop);
 }
 

@@ -5,5 +5,5 @@
 
 /* Adds to `out` what runs as many whole groups of `size` iterations as `loop` has left, and moves the start of `loop`
  * past them. `group` is the body for one group, in terms of the index of `loop`, which stands for its first
- * iteration. */
-void loop_take_groups(Facts *facts, Stmt *loop, int size, Block group, Block *out);
+ * iteration. Gives the block where the remaining iterations belong: `out`, or if `may_nest` an `else` within it. */
+Block *loop_take_groups(Facts *facts, Stmt *loop, int size, Block group, Block *out, bool may_nest);

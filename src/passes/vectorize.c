@@ -37,7 +37,7 @@ typedef struct {
     Stmt rest;  /* the iterations that are still to be covered */
     Variance *variance;
     LIST(Reduction) reductions;
-    Block out;
+    Block *out;
 } Vectorizer;
 
 static bool is_never_nan(const Vectorizer *vectorizer, const Var *var, Op op) {
@@ -60,7 +60,7 @@ static void start_reductions(Vectorizer *vectorizer, int lanes) {
         if (reduction.is_never_nan) first.f = reduction.op == OP_MIN ? INFINITY : -INFINITY;
         const char *name = arena_printf(context->arena, "%s_lanes", var->name);
         reduction.partial =
-            block_var(context, &vectorizer->out, name, expr_constant(context, type_of(var->type.scalar, lanes), first));
+            block_var(context, vectorizer->out, name, expr_constant(context, type_of(var->type.scalar, lanes), first));
         PUSH(context->arena, vectorizer->reductions, reduction);
     }
 }
@@ -68,9 +68,9 @@ static void start_reductions(Vectorizer *vectorizer, int lanes) {
 static void narrow_reductions(Vectorizer *vectorizer, int lanes) {
     Context *context = vectorizer->context;
     EACH (reduction, vectorizer->reductions) {
-        reduction->partial = widen_reduce(context, &vectorizer->out, reduction->op, reduction->partial, lanes);
+        reduction->partial = widen_reduce(context, vectorizer->out, reduction->op, reduction->partial, lanes);
         if (lanes > 1) continue;
-        block_add(context, &vectorizer->out,
+        block_add(context, vectorizer->out,
                   stmt_reduce(context, expr_var(context, reduction->var), reduction->op, reduction->partial));
     }
 }
@@ -91,8 +91,10 @@ static Block wide_body(Vectorizer *vectorizer, Widener widener) {
 static void add_groups(Vectorizer *vectorizer, int lanes, bool streams) {
     if (facts_most_trips(vectorizer->facts, &vectorizer->rest) < lanes) return;
     Block group = wide_body(vectorizer, (Widener){.lanes = lanes, .streams = streams});
-    loop_take_groups(vectorizer->facts, &vectorizer->rest, lanes, group, &vectorizer->out);
-    facts_learn(vectorizer->facts, (Block){vectorizer->out.items, vectorizer->out.count, 0});
+    Block *out = vectorizer->out;
+    vectorizer->out = loop_take_groups(vectorizer->facts, &vectorizer->rest, lanes, group, out,
+                                       !streams && !vectorizer->reductions.count);
+    facts_learn(vectorizer->facts, *out);
 }
 
 /* A loop over what is left, with `body` in terms of the first index. */
@@ -146,7 +148,7 @@ static void add_overlapping_tail(Vectorizer *vectorizer, int lanes) {
     Expr *is_long = expr_binary(context, OP_GE, stmt_trip_count(context, loop), expr_index(context, lanes));
     Stmt *choice = stmt_if(context, is_long, block_of(context, loop_over_rest(vectorizer, lanes, body)));
     choice->otherwise = block_of(context, scalar_rest(vectorizer));
-    block_add(context, &vectorizer->out, choice);
+    block_add(context, vectorizer->out, choice);
 }
 
 static bool prefers_masks(const Vectorizer *vectorizer, Widths widths) {
@@ -173,14 +175,14 @@ static void add_tail(Vectorizer *vectorizer, int lanes) {
         for (int size = lanes / 2; size >= natural; size /= 2) add_groups(vectorizer, size, false);
     if (prefers_masks(vectorizer, widths)) {
         Block body = wide_body(vectorizer, (Widener){.lanes = natural, .is_partial = true});
-        block_add(context, &vectorizer->out, loop_over_rest(vectorizer, natural, body));
+        block_add(context, vectorizer->out, loop_over_rest(vectorizer, natural, body));
     } else if (!is_known && is_repeatable(vectorizer)) {
         add_overlapping_tail(vectorizer, natural);
     } else {
         if (!is_known && natural < lanes) add_groups(vectorizer, natural, false);
         for (int size = natural / 2; is_known && size >= 2 && size * widths.narrowest >= 16; size /= 2)
             add_groups(vectorizer, size, false);
-        block_add(context, &vectorizer->out, scalar_rest(vectorizer));
+        block_add(context, vectorizer->out, scalar_rest(vectorizer));
     }
 }
 
@@ -212,28 +214,28 @@ static void add_streamed_groups(Vectorizer *vectorizer, Stmt *store, int lanes) 
     Context *context = vectorizer->context;
     Stmt *rest = &vectorizer->rest;
     int bytes = scalar_bytes(store->target->type.scalar);
-    Block outer = vectorizer->out;
-    Expr *position = block_var(context, &outer, "streamed", rest->start), *end = rest->end;
-    vectorizer->out = (Block){0};
+    Block *outer = vectorizer->out, streamed = {0};
+    Expr *position = block_var(context, outer, "streamed", rest->start), *end = rest->end;
+    vectorizer->out = &streamed;
     Expr *address = expr_new(context, OP_ADDRESS, TYPE_INDEX, 1,
                              (Expr *[]){expr_substitute(context, store->target, rest->var, rest->start)});
     Expr *gap = expr_binary(context, OP_AND, expr_unary(context, OP_NEG, address), expr_index(context, 63));
     Expr *aligned = expr_add(context, rest->start, expr_binary(context, OP_DIV, gap, expr_index(context, bytes)));
-    rest->end = block_let(context, &vectorizer->out, "aligned", expr_binary(context, OP_MIN, aligned, end));
-    block_add(context, &vectorizer->out, scalar_rest(vectorizer));
+    rest->end = block_let(context, vectorizer->out, "aligned", expr_binary(context, OP_MIN, aligned, end));
+    block_add(context, vectorizer->out, scalar_rest(vectorizer));
     rest->start = rest->end;
     rest->end = end;
     add_groups(vectorizer, lanes * bytes < 64 ? 64 / bytes : lanes, true);
-    block_add(context, &vectorizer->out, stmt_assign(context, position, rest->start));
+    block_add(context, vectorizer->out, stmt_assign(context, position, rest->start));
     Expr *is_large = expr_binary(context, OP_GE, var_element_count(context, store->target->var),
                                  expr_index(context, store->factor / bytes));
     Expr *is_busy = expr_binary(context, OP_GT, stmt_trip_count(context, vectorizer->loop), expr_index(context, 0));
-    block_add(context, &outer, stmt_if(context, expr_both(context, is_large, is_busy), vectorizer->out));
-    rest->start = block_let(context, &outer, "rest", position);
+    block_add(context, outer, stmt_if(context, expr_both(context, is_large, is_busy), streamed));
+    rest->start = block_let(context, outer, "rest", position);
     vectorizer->out = outer;
 }
 
-static Block vectorize(Vectorizer *vectorizer) {
+static void vectorize(Vectorizer *vectorizer) {
     Stmt *store = streaming_store(vectorizer);
     int lanes = vectorizer->loop->factor;
     start_reductions(vectorizer, lanes);
@@ -241,13 +243,6 @@ static Block vectorize(Vectorizer *vectorizer) {
     add_groups(vectorizer, lanes, false);
     if (facts_most_trips(vectorizer->facts, &vectorizer->rest) > 0) add_tail(vectorizer, lanes);
     narrow_reductions(vectorizer, 1);
-    return vectorizer->out;
-}
-
-static bool collect(Stmt *stmt, void *data) {
-    Vectorizer *vectorizer = data;
-    if (stmt->kind == STMT_LOOP && stmt->mode == LOOP_VECTOR) block_add(vectorizer->context, &vectorizer->out, stmt);
-    return false;
 }
 
 static bool stop_scalar_streaming(Stmt *stmt, void *unused) {
@@ -259,16 +254,29 @@ static void put_in_place(Context *context, Stmt *stmt, Block *out, void *expansi
     block_add_all(context, out, expansion ? *expansion : block_of(context, stmt));
 }
 
+typedef struct {
+    Vectorizer common;
+    Map expansions; /* each vector loop to the Block that replaces it */
+} Survey;
+
+static bool expand_loop(Stmt *stmt, void *data) {
+    Survey *survey = data;
+    if (stmt->kind != STMT_LOOP || stmt->mode != LOOP_VECTOR) return false;
+    Vectorizer vectorizer = survey->common;
+    Context *context = vectorizer.context;
+    vectorizer.loop = stmt;
+    vectorizer.rest = *stmt;
+    vectorizer.variance = variance_of(context, stmt);
+    vectorizer.out = NEW(context->arena, Block);
+    map_put(context->arena, &survey->expansions, stmt, vectorizer.out);
+    vectorize(&vectorizer);
+    return false;
+}
+
 /* The kernel stays as it is until every loop is done, since each asks about what stands around it. */
 void pass_vectorize(Context *context, Kernel *kernel, const Machine *machine) {
-    Vectorizer all = {context, kernel, machine, facts_of(context, kernel), .out = {0}};
-    Map expansions = {0};
-    block_visit(kernel->body, collect, &all);
-    EACH (loop, all.out) {
-        Vectorizer one = {context, kernel, machine, all.facts, *loop, **loop, variance_of(context, *loop), {0}, {0}};
-        Block expansion = vectorize(&one);
-        map_put(context->arena, &expansions, *loop, arena_copy(context->arena, &expansion, sizeof expansion));
-    }
-    block_expand(context, &kernel->body, put_in_place, &expansions);
+    Survey survey = {.common = {context, kernel, machine, .facts = facts_of(context, kernel)}};
+    block_visit(kernel->body, expand_loop, &survey);
+    block_expand(context, &kernel->body, put_in_place, &survey.expansions);
     block_visit(kernel->body, stop_scalar_streaming, NULL);
 }

@@ -46,8 +46,15 @@ double cost_trips(Facts *facts, const Stmt *loop) {
     return fmax(2, LONG_TRIPS / (double)llabs(loop->step));
 }
 
+/* A let or a var of the loop's body may depend on the index in any way. */
+static bool is_computed_within(Expr *expr, void *loop) {
+    return expr->op == OP_VAR && expr->var->kind >= VAR_LET && block_declares(((Stmt *)loop)->body, expr->var);
+}
+
 Expr *cost_stride(Context *context, const Expr *load, Stmt *loop) {
     if (load->type.lanes > 1) return NULL;
+    for (int d = 0; d < load->count; d++)
+        if (expr_visit(load->args[d], is_computed_within, loop)) return NULL;
     Expr *slope = linear_slope(context, var_offset(context, load->var, load->args), loop->var);
     return slope ? expr_times(context, slope, loop->step) : NULL;
 }
@@ -165,8 +172,9 @@ static double expr_cycles(const LaneModel *model, Expr *expr, bool is_subscript)
     double cycles = 0;
     if (!expr) return 0;
     if (!variance_varies(model->variance, expr)) {
+        expr = expr_rewrite(model->facts->context, expr, unwrap, (Variance *)model->variance);
         expr_visit(expr, add_scalar_cycles, &cycles);
-        return cycles;
+        return cycles * share_made(model, expr);
     }
     for (int i = 0; i < expr->count; i++)
         cycles += expr_cycles(model, expr->args[i], expr->op == OP_LOAD || is_subscript);
@@ -187,6 +195,7 @@ static double assignment_cycles(const LaneModel *model, const Stmt *stmt) {
     if (target->op == OP_VAR || !variance_varies(model->variance, target))
         return stmt->update == OP_NONE ? 0 : 0.5 * registers(model, target->type.scalar);
     double cycles = access_cycles(model, target, true);
+    if (stmt->update != OP_NONE) cycles += access_cycles(model, target, false);
     for (int d = 0; d < target->count; d++) cycles += expr_cycles(model, target->args[d], true);
     bool is_held = true;
     for (int d = 0; d < target->count; d++)

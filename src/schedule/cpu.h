@@ -13,6 +13,8 @@
     { "peel LOOP", directive_peel }
 #define DIRECTIVE_STAGE                                                                                                \
     { "stage ARRAY at LOOP", directive_stage }
+#define DIRECTIVE_SPREAD                                                                                               \
+    { "spread ARRAY at LOOP by NUMBER", directive_spread }
 #define DIRECTIVE_PREFETCH                                                                                             \
     { "prefetch ARRAY at LOOP by NUMBER", directive_prefetch }
 #define DIRECTIVE_STREAM                                                                                               \
@@ -23,6 +25,7 @@ bool directive_parallel(Scheduler *scheduler, const Arguments *arguments);
 bool directive_distribute(Scheduler *scheduler, const Arguments *arguments);
 bool directive_peel(Scheduler *scheduler, const Arguments *arguments);
 bool directive_stage(Scheduler *scheduler, const Arguments *arguments);
+bool directive_spread(Scheduler *scheduler, const Arguments *arguments);
 bool directive_prefetch(Scheduler *scheduler, const Arguments *arguments);
 bool directive_stream(Scheduler *scheduler, const Arguments *arguments);
 

@@ -57,13 +57,7 @@ static Expr *use_array(Context *context, Expr *expr, void *data) {
 
 static void expand(Distribution *distribution, Stmt *declaration, Block *out) {
     Context *context = distribution->context;
-    Var *var = declaration->var, *array = var_new(context, VAR_LOCAL, var->name, var->type);
-    Expr *lowers[MAX_RANK] = {expr_index(context, 0)}, *extents[MAX_RANK] = {distribution->trips};
-    for (int d = 0; d < var->rank; d++) {
-        lowers[d + 1] = var->dimensions[d].lower;
-        extents[d + 1] = var->dimensions[d].extent;
-    }
-    var_shape(context, array, var->rank + 1, lowers, extents);
+    Var *var = declaration->var, *array = var_stacked(context, var, "", distribution->trips);
     map_put(context->arena, &distribution->expanded, var, array);
     block_add(context, &distribution->arrays, stmt_declare(context, array, NULL));
     if (declaration->value) block_add(context, out, stmt_assign(context, expr_var(context, var), declaration->value));
@@ -91,8 +85,7 @@ static bool can_distribute(Scheduler *scheduler, Stmt *loop, Parts parts, int64_
             bool is_fixed = expr_is_integer(var_element_count(scheduler->context, stmt->var), &count) &&
                             count <= MOST_TRIPS && stmt->var->rank < MAX_RANK;
             for (int d = 0; d < stmt->var->rank; d++) is_fixed &= expr_is_integer(stmt->var->dimensions[d].lower, NULL);
-            if (trips > MOST_TRIPS || loop->step != 1 || !is_fixed || stmt->var->type.lanes > 1 ||
-                stmt->var->is_column_major)
+            if (trips > MOST_TRIPS || loop->step != 1 || !is_fixed || stmt->var->type.lanes > 1)
                 return schedule_refuse(scheduler,
                                        "'%s' would have to be kept for every iteration of '%s'; split that loop first",
                                        stmt->var->name, loop->label);

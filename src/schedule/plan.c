@@ -41,7 +41,7 @@ bool plan_is_tiny(Context *context, const Stmt *loop) {
 }
 
 void plan_mark(Plan *plan, Stmt *loop, LoopMode mode, int factor) {
-    PUSH(plan->context->arena, plan->markings, {loop, mode, factor});
+    PUSH(plan->context->arena, plan->markings, {loop, mode, factor, NULL});
 }
 
 static const Marking *marking_of(const Plan *plan, const Stmt *loop) {
@@ -141,7 +141,7 @@ static void hand_out_threads(Plan *plan) {
     bool is_dynamic = block_visit(loop->body, is_uneven, loop);
     const Marking *marking = marking_of(plan, loop);
     if (marking || (is_dynamic && cycles < CHUNK_CYCLES)) {
-        int chunk = marking ? marking->factor : 1;
+        int chunk = !marking ? 1 : marking->mode == LOOP_VECTOR ? 2 * marking->factor : marking->factor;
         while (chunk * cycles < 8 * CHUNK_CYCLES && chunk < 1 << 16) chunk *= 2;
         loop = plan_split(plan, loop, chunk, "_chunk");
     }
@@ -160,6 +160,28 @@ static void unroll_tiny_loops(Plan *plan, Block block) {
     }
 }
 
+/* A short scalar loop that scatters into a small array waits on its own updates. */
+static void mark_scatter(Plan *plan) {
+    Block band = plan_band(plan, plan->root);
+    Stmt *loop = LAST(band);
+    if (!loop->is_forall || block_has_loops(loop->body) || cost_of_statements(loop->body) > TINY_TRIPS ||
+        cost_trips(plan_facts(plan), loop) < 8 * TINY_TRIPS)
+        return;
+    AccessList accesses = block_accesses(plan->context, loop->body, NULL);
+    EACH (access, accesses) {
+        const Var *array = access->place->var;
+        int64_t size;
+        if (!access->is_write || access->stmt->update == OP_NONE || cost_stride(plan->context, access->place, loop))
+            continue;
+        if (!expr_is_integer(var_element_count(plan->context, array), &size) ||
+            size > plan->machine->l1_bytes / 8 / type_bytes(array->type))
+            continue;
+        PUSH(plan->context->arena, plan->markings,
+             {loop, LOOP_PLAIN, plan_size(plan, loop, "copies", 4, 1, 16), array});
+        return;
+    }
+}
+
 static void write_markings(Plan *plan) {
     EACH (marking, plan->markings)
         if (marking->mode == LOOP_VECTOR)
@@ -168,6 +190,10 @@ static void write_markings(Plan *plan) {
         if (marking->mode == LOOP_UNROLLED && marking->factor > 1)
             schedule_try(plan->scheduler, "unroll %s by %d", marking->loop->label, marking->factor);
     unroll_tiny_loops(plan, block_of(plan->context, plan->root));
+    EACH (marking, plan->markings)
+        if (marking->spread && marking->factor > 1)
+            schedule_try(plan->scheduler, "spread %s at %s by %d", marking->spread->name, marking->loop->label,
+                         marking->factor);
     EACH (staging, plan->stagings)
         schedule_try(plan->scheduler, "stage %s at %s", staging->array->name, staging->loop->label);
 }
@@ -197,6 +223,7 @@ static void plan_nest(Plan *plan) {
         return;
     }
     EACH (lanes, chosen) peel_boundaries(plan, *lanes);
+    if (!chosen.count) mark_scatter(plan);
     hand_out_threads(plan);
     write_markings(plan);
 }

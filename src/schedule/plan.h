@@ -10,6 +10,7 @@ typedef struct {
     Stmt *loop;
     LoopMode mode;
     int factor;
+    const Var *spread; /* over `factor` copies, or NULL */
 } Marking;
 
 typedef struct {

@@ -261,7 +261,7 @@ static bool shape_contraction(const Shape *shape, Stmt *rows, Stmt *inner, ExprL
     Stmt *order[] = {columns, slabs, rows, panels, shape->lanes};
     if (!plan_order(plan, loops_of(shape->context, order + !columns, 5 - !columns))) return true;
     EACH (load, streamed) PUSH(shape->context->arena, plan->stagings, {(*load)->var, slabs});
-    plan_mark(plan, inner, LOOP_UNROLLED, plan_size(plan, inner, "unroll", 2, 1, 8));
+    plan_mark(plan, inner, LOOP_UNROLLED, plan_size(plan, inner, "unroll", 1, 1, 8));
     if (plan->root == columns || plan->root == slabs) plan->for_threads = rows;
     return true;
 }
