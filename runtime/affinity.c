@@ -8,6 +8,7 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 /* Affinity belongs to the process, so this does too. `allowed` is kept because pinning hides it. */
 static struct {
@@ -91,6 +92,17 @@ int kgen_pin(const char *cpus, KgenError *error) {
     if (!is_bound) kgen_fail(error, "cannot pin the threads: %s", strerror(errno));
     free(ids);
     return is_bound ? CPU_COUNT(&chosen) : 0;
+}
+
+double kgen_others_seconds(void) {
+    double seconds = -1;
+    for (int wait = 0; wait < 25; wait++) {
+        double before = seconds;
+        nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL);
+        seconds = kgen_clock_seconds(CLOCK_PROCESS_CPUTIME_ID) - kgen_clock_seconds(CLOCK_THREAD_CPUTIME_ID);
+        if (seconds - before < KGEN_RESTING_SECONDS) break;
+    }
+    return seconds;
 }
 
 typedef struct {

@@ -36,3 +36,4 @@ kgen.pc: runtime/kgen.pc.in Makefile
 	    $(srcdir)/runtime/kgen.pc.in >$@
 EXTRA_DIST += runtime/kgen.pc.in
 CLEANFILES += kgen.pc
+dist_man_MANS += man/kgen-run.1 man/libkgen.3

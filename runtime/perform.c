@@ -1,4 +1,5 @@
 /* Measuring the rows of a job, in the worker. */
+#include "affinity.h"
 #include "plan.h"
 #include "runner.h"
 
@@ -53,10 +54,24 @@ static int arrange_threads(const Performer *performer, KgenError *error) {
     return performer->module->threads(job->threads ? (int)job->threads : count, job->pin ? pin_thread : NULL, NULL);
 }
 
+/* Waking idle threads to read their counters sets them spinning, which would be counted. So a trial call finds out
+ * whether the kernel uses them at this size. */
+static bool needs_threads_counted(const Performer *performer, KgenCall *call, const KgenVariant *variant) {
+    const KgenJob *job = performer->job;
+    bool has_papi = false;
+    for (int i = 0; i < job->probes.count; i++) has_papi |= strncmp(job->probes.items[i], "papi:", 5) == 0;
+    if (!has_papi || variant->device != KGEN_CPU || performer->module->threads(0, NULL, NULL) == 1) return false;
+    double before = kgen_others_seconds();
+    kgen_call_once(call, variant, NULL, NULL);
+    bool have_worked = kgen_others_seconds() - before > KGEN_RESTING_SECONDS;
+    kgen_call_fill(call, (uint64_t)job->seed, NULL);
+    return have_worked;
+}
+
 static bool measure_with_probes(const Performer *performer, KgenCall *call, const KgenVariant *variant,
                                 KgenDevice *device, KgenMeasurement *measurement, KgenError *error) {
     const KgenJob *job = performer->job;
-    const KgenModule *module = variant->device == KGEN_CPU ? performer->module : NULL;
+    const KgenModule *module = needs_threads_counted(performer, call, variant) ? performer->module : NULL;
     KgenProbe *probes = kgen_allocate((size_t)job->probes.count, sizeof *probes);
     KgenOptions options = {job->repeat ? job->repeat : call->bench->repeat, job->max_seconds, job->is_cold, probes, 0};
     for (int i = 0; i < job->probes.count; i++)

@@ -152,7 +152,10 @@ KgenProbe kgen_probe_energy(const KgenDevice *device) {
     Energy *energy = kgen_allocate(1, sizeof *energy);
     bool has_gpu = kgen_device_is_gpu(device), has_any = false;
     glob_t zones = kgen_sysfs_find("class/powercap/*:*");
-    for (size_t i = 0; i < zones.gl_pathc; i++) add_zone(energy, zones.gl_pathv[i]);
+    /* The usual control type goes first, and so gets the plain names. */
+    for (int pass = 0; pass < 2; pass++)
+        for (size_t i = 0; i < zones.gl_pathc; i++)
+            if ((strstr(zones.gl_pathv[i], "/intel-rapl:") == NULL) == pass) add_zone(energy, zones.gl_pathv[i]);
     globfree(&zones);
     if (energy->count == 0) add_missing_cpu(energy, has_gpu);
     if (has_gpu) add_gpu(energy, device);

@@ -30,8 +30,12 @@ void kgen_print_into(char *buffer, size_t bytes, const char *format, ...) {
 }
 
 double kgen_now(void) {
+    return kgen_clock_seconds(CLOCK_MONOTONIC);
+}
+
+double kgen_clock_seconds(clockid_t clock) {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 

@@ -5,6 +5,7 @@
 #include "kgen.h"
 
 #include <stdio.h>
+#include <time.h>
 
 #define KGEN_COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
 #define KGEN_PRINTF(place) __attribute__((format(printf, place, place + 1)))
@@ -16,6 +17,7 @@ bool kgen_fail(KgenError *error, const char *format, ...) KGEN_PRINTF(2);
 void kgen_print_into(char *buffer, size_t bytes, const char *format, ...) KGEN_PRINTF(3);
 /* Seconds on the monotonic clock. */
 double kgen_now(void);
+double kgen_clock_seconds(clockid_t clock);
 
 /* For small records: these abort when memory runs out. The caller frees the result. */
 void *kgen_allocate(size_t count, size_t bytes);

@@ -2,6 +2,8 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "drive/module.h"
+#include "drive/toolchain.h"
+#include "emit/isa.h"
 #include "support.h"
 
 #include <errno.h>
@@ -56,23 +58,39 @@ static bool copy_file(const char *from, const char *to, KgenError *error) {
     return is_copied;
 }
 
+/* Every ISA of the architecture that the compiler builds for; or plain C, if there are no tables for it. */
+static StringList compiler_isas(Driver *driver, const GenerateOptions *options) {
+    Context *context = driver->context;
+    Templates templates = {.context = context, .folder = options->template_folder};
+    const char *architecture = toolchain_architecture(driver);
+    StringList names = isa_names(&templates), isas = {0};
+    EACH (name, names) {
+        const char *own = table_text(isa_choose(&templates, (StringList){name, 1, 1}).items[0], "isa", "architecture");
+        if (architecture && own && strcmp(own, architecture) == 0) PUSH(context->arena, isas, *name);
+    }
+    if (architecture && isas.count == 0) PUSH(context->arena, isas, "scalar");
+    return isas;
+}
+
 /* The C target's dispatcher comes first, and gets the plain names. Each ISA of a list is also a variant of its own. */
-static bool choose_variants(Context *context, ModuleRequest *request, CommandLine *line) {
+static bool choose_variants(Driver *driver, ModuleRequest *request, CommandLine *line) {
+    Context *context = driver->context;
     if (line->targets.count == 0) PUSH(context->arena, line->targets, "c");
     StringList isas = line->generate.isas;
+    if (isas.count == 0) line->generate.isas = compiler_isas(driver, &line->generate);
     if (isas.count < 2) return module_add_variants(context, request, line->targets, isas);
     return module_add_variants(context, request, line->targets, (StringList){0}) &&
            module_add_variants(context, request, line->targets, isas);
 }
 
-static bool build(Context *context, ModuleRequest *request, const BuildOptions *options) {
+static bool build(Driver *driver, ModuleRequest *request, const BuildOptions *options) {
+    Context *context = driver->context;
     const char *path = output_path(context->arena, request, options->output);
     if (!options->is_forced && access(path, F_OK) == 0 && !is_own_binary(path)) {
         report_error(context, NOWHERE, "%s was not written by kgenc; --force replaces it", path);
         return false;
     }
-    Driver *driver = driver_new(context, options->config);
-    const char *built = driver ? module_build(driver, request) : NULL;
+    const char *built = module_build(driver, request);
     if (!built || !generate_check_definitions(context)) return false;
     KgenError error;
     if (copy_file(built, path, &error)) return true;
@@ -100,5 +118,8 @@ int command_build(Context *context, int argc, char **argv) {
     request.path = line.generate.path;
     request.kernels = line.generate.kernels;
     request.options = &line.generate;
-    return choose_variants(context, &request, &line) && build(context, &request, &build_options) ? 0 : EXIT_BAD_INPUT;
+    Driver *driver = driver_new(context, build_options.config);
+    return driver && choose_variants(driver, &request, &line) && build(driver, &request, &build_options)
+               ? 0
+               : EXIT_BAD_INPUT;
 }

@@ -4,6 +4,7 @@
 #include "device.h"
 #include "drive/flops.h"
 #include "emit/isa.h"
+#include "emit/layout.h"
 #include "emit/printer.h"
 #include "ir/walk.h"
 
@@ -18,18 +19,8 @@ typedef struct {
     DescribedVariantList variants;
 } Describer;
 
-const char *descriptor_string(Arena *arena, const char *text) {
-    if (!text) return "NULL";
-    Text literal = {.arena = arena};
-    text_append(&literal, "\"");
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++)
-        text_printf(&literal, *at < ' ' || *at > '~' || strchr("\"\\?", *at) ? "\\%03o" : "%c", *at);
-    text_append(&literal, "\"");
-    return text_string(&literal);
-}
-
 static void set_string(Describer *describer, Fields *fields, const char *key, const char *text) {
-    fields_text(fields, key, descriptor_string(describer->arena, text));
+    fields_text(fields, key, text ? layout_c_string(describer->arena, text) : "NULL");
 }
 
 static void set_code(Describer *describer, Fields *fields, const char *key, Expr *expr) {

@@ -18,5 +18,3 @@ typedef LIST(DescribedVariant) DescribedVariantList;
 
 /* The first variant gives the signatures and the bench blocks. NULL after an error. */
 const char *descriptor_source(Context *context, const char *module_name, DescribedVariantList variants, bool has_main);
-/* A C string literal. */
-const char *descriptor_string(Arena *arena, const char *text);

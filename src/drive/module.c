@@ -5,6 +5,7 @@
 #include "drive/steps.h"
 #include "emit/embedded.h"
 #include "emit/isa.h"
+#include "emit/layout.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -88,7 +89,7 @@ static StringList compiler_and_flags(const Plan *plan, const Toolchain *toolchai
 
 static StringList cuda_command(const Plan *plan) {
     StringList command = compiler_and_flags(plan, toolchain_of("cuda"));
-    const char *text = words_text(plan->arena, command);
+    const char *text = layout_join(plan->arena, command, " ");
     if (!strstr(text, "-arch") && !strstr(text, "-gencode") && !strstr(text, "--generate-code")) {
         const char *version = plan->request->is_for_export ? NULL : driver_device(plan->driver, "cuda")->version;
         PUSH(plan->arena, command,
@@ -104,7 +105,7 @@ static StringList variant_command(const Plan *plan, const Toolchain *toolchain) 
     const char *opencl_flags = plan->driver->settings.items[SETTING_CLFLAGS].value;
     if (toolchain->device == KGEN_CPU && plan->has_openmp) PUSH(arena, command, "-fopenmp");
     if (toolchain->device == KGEN_OPENCL && *opencl_flags)
-        PUSH(arena, command, arena_printf(arena, "-DKGEN_CL_OPTIONS=%s", descriptor_string(arena, opencl_flags)));
+        PUSH(arena, command, arena_printf(arena, "-DKGEN_CL_OPTIONS=%s", layout_c_string(arena, opencl_flags)));
     if (plan->request->is_debug) words_add(arena, &command, toolchain->device == KGEN_CUDA ? "-G" : "-O0", "-g", NULL);
     PUSH(arena, command, "-fPIC");
     return command;
@@ -119,7 +120,7 @@ static Step *compile_step(Arena *arena, StringList command, FileList files, cons
 static Step *variant_step(const Plan *plan, DescribedVariant *variant) {
     const Generation *generation = variant->generation;
     StringList command = variant_command(plan, variant->toolchain);
-    variant->flags = words_text(plan->arena, command);
+    variant->flags = layout_join(plan->arena, command, " ");
     FileList files = {generation->files.items, generation->files.count, generation->files.count};
     return compile_step(plan->arena, command, files,
                         arena_printf(plan->arena, "%s%s", generation->options.stem, variant->toolchain->source_ending));

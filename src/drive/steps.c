@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "device.h"
 #include "drive/toolchain.h"
+#include "emit/layout.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -145,7 +146,7 @@ static void finish_job(Cache *cache, Job *job) {
     if (status == 0) kgen_fail(&death, "wrote no output");
     if (status != 0 || access(cache_path(cache, step->key), F_OK) != 0)
         step->failure = arena_printf(arena, "%s %s:\n%s\n%s", job->command.items[0], death.message,
-                                     words_text(arena, job->command), text_string(&job->printed));
+                                     layout_join(arena, job->command, " "), text_string(&job->printed));
     else if (!step->is_never_kept)
         cache_store(cache, step->key);
 }

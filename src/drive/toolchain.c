@@ -1,6 +1,6 @@
 #include "drive/toolchain.h"
 
-#include "base/text.h"
+#include "drive/isolate.h"
 #include "support.h"
 
 #include <stdlib.h>
@@ -60,6 +60,22 @@ const char *toolchain_missing(Driver *driver, SettingName compiler) {
     return arena_printf(arena, "the compiler '%s' is not installed; %s names another", program, settings_key(compiler));
 }
 
+static int become_command(void *data, FILE *reply) {
+    const StringList *command = data;
+    dup2(fileno(reply), STDOUT_FILENO);
+    return execvp(command->items[0], (char *const *)command->items);
+}
+
+const char *toolchain_architecture(Driver *driver) {
+    Arena *arena = driver->context->arena;
+    StringList command = toolchain_words(driver, SETTING_CC);
+    words_add_all(arena, &command, toolchain_words(driver, SETTING_CFLAGS));
+    PUSH(arena, command, "-dumpmachine");
+    PUSH(arena, command, NULL);
+    const char *triple = isolate_run(driver->context, become_command, &command, 0).reply;
+    return strchr(triple, '-') ? arena_strndup(arena, triple, strcspn(triple, "-")) : NULL;
+}
+
 void words_add(Arena *arena, StringList *words, ...) {
     va_list arguments;
     va_start(arguments, words);
@@ -69,10 +85,4 @@ void words_add(Arena *arena, StringList *words, ...) {
 
 void words_add_all(Arena *arena, StringList *words, StringList more) {
     EACH (word, more) PUSH(arena, *words, *word);
-}
-
-const char *words_text(Arena *arena, StringList words) {
-    Text text = {.arena = arena};
-    EACH (word, words) text_printf(&text, "%s%s", text.length ? " " : "", *word);
-    return text_string(&text);
 }

@@ -18,8 +18,9 @@ StringList toolchain_words(Driver *driver, SettingName name);
 StringList toolchain_find(Arena *arena, const char *program);
 /* Why that compiler cannot be run, or NULL. */
 const char *toolchain_missing(Driver *driver, SettingName compiler);
+/* What the C compiler builds for, such as "aarch64"; or NULL if it does not say. */
+const char *toolchain_architecture(Driver *driver);
 
 /* Adds the arguments, up to a NULL. */
 void words_add(Arena *arena, StringList *words, ...) __attribute__((sentinel));
 void words_add_all(Arena *arena, StringList *words, StringList more);
-const char *words_text(Arena *arena, StringList words);
