@@ -69,7 +69,10 @@ static void write_assignment(Writer *writer, const Stmt *stmt) {
     }
     const char *value = stmt->update == OP_NONE ? fortran_text(writer, stmt->value)
                                                 : updated_value(writer, stmt, stmt->target->type, stmt->is_wrapping);
-    fortran_line(writer, "%s = %s", fortran_text(writer, stmt->target), value);
+    /* gfortran makes a memcpy of a bare copy of lanes, which then stay in memory. */
+    bool is_copy = writer->is_in_lanes && stmt->update == OP_NONE && stmt->target->op == OP_LOAD &&
+                   stmt->value->op == OP_LOAD && scalar_is_float(stmt->value->type.scalar);
+    fortran_line(writer, is_copy ? "%s = (%s)" : "%s = %s", fortran_text(writer, stmt->target), value);
 }
 
 static const char *jump_word(const Stmt *stmt) {
@@ -126,7 +129,9 @@ static void write_loop(Writer *writer, const Stmt *loop) {
     const char *start = fortran_any_kind(writer, loop->start).text;
     fortran_line(writer, "do %s = %s, %s%s%s", index, start, fortran_any_kind(writer, last).text,
                  loop->step == 1 ? "" : ", ", loop->step == 1 ? "" : step);
+    writer->is_in_lanes = loop->mode == LOOP_VECTOR;
     write_nested(writer, loop->body);
+    writer->is_in_lanes = false;
     fortran_line(writer, "end do");
     fortran_end_lives(writer, alive_count);
 }

@@ -22,6 +22,7 @@ typedef struct {
     const char *entry_name;
     Text text;
     int depth;
+    bool is_in_lanes;
     SlotList slots; /* of the procedure, or of the parallel region if there is one */
     SlotList alive;
 } Writer;
