@@ -7,6 +7,7 @@
 #include "emit/layout.h"
 #include "emit/printer.h"
 #include "ir/walk.h"
+#include "passes/split_vectors.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -137,7 +138,9 @@ static void describe_input(Describer *describer, const Kernel *kernel, const Ben
     fields_text(fields, "kind", kinds[input->kind]);
     fields_number(fields, "count", values.count);
     set_string(describer, fields, "path", absolute_path(describer->arena, input->path));
-    set_block(describer, fields, "fill", input->fill);
+    Kernel filling = {.parameters = kernel->parameters, .body = block_copy(describer->context, input->fill, NULL)};
+    pass_split_vectors(describer->context, &filling, &(Machine){0});
+    set_block(describer, fields, "fill", filling.body);
     fields_flag(fields, "values", false);
     for (int i = 0; i < values.count; i++) {
         Fields *value = numbered_item(fields, "values", "place", i);

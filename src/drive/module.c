@@ -117,13 +117,25 @@ static Step *compile_step(Arena *arena, StringList command, FileList files, cons
     return step;
 }
 
+/* The headers of `extern fn`s are compiled from copies, which makes them a part of the cache's key. */
+static FileList with_headers(Arena *arena, const Generation *generation, FileList files) {
+    Map added = {0};
+    EACH (entry, generation->entries)
+        EACH (item, entry->program->externs) {
+            const Extern *function = *item;
+            if (!function->source || strchr(function->header, '/') || map_get_string(&added, function->header)) continue;
+            map_put_string(arena, &added, function->header, function);
+            PUSH(arena, files, {function->header, function->source->text});
+        }
+    return files;
+}
+
 static Step *variant_step(const Plan *plan, DescribedVariant *variant) {
     const Generation *generation = variant->generation;
     StringList command = variant_command(plan, variant->toolchain);
     variant->flags = layout_join(plan->arena, command, " ");
     FileList files = {generation->files.items, generation->files.count, generation->files.count};
-    return compile_step(plan->arena, command, files,
-                        arena_printf(plan->arena, "%s%s", generation->options.stem, variant->toolchain->source_ending));
+    return compile_step(plan->arena, command, with_headers(plan->arena, generation, files), arena_printf(plan->arena, "%s%s", generation->options.stem, variant->toolchain->source_ending));
 }
 
 /* The user's flags say what machine it is for; the rest keeps them from changing its arithmetic. */
@@ -155,7 +167,8 @@ static Step *descriptor_step(const Plan *plan) {
     StringList command = harness_command(plan);
     if (plan->has_openmp) PUSH(plan->arena, command, "-fopenmp");
     OutputFile source = {"descriptor.c", text};
-    return compile_step(plan->arena, command, with_runtime_files(plan->arena, source, "kgen.h"), source.name);
+    FileList files = with_runtime_files(plan->arena, source, "kgen.h");
+    return compile_step(plan->arena, command, with_headers(plan->arena, plan->variants.items[0].generation, files), source.name);
 }
 
 static void add_runtime_steps(const Plan *plan, Step *link) {

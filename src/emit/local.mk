@@ -18,3 +18,4 @@ libcompiler_a_SOURCES += \
     src/ir/ops_split.def src/passes/split_vectors.h src/passes/split/splitter.h \
     src/passes/split/expressions.c src/passes/split/masks.c src/passes/split/memory.c \
     src/passes/split/prepare.c src/passes/split/statements.c
+libcompiler_a_SOURCES += src/emit/foreign.c src/emit/foreign.h

@@ -1,3 +1,4 @@
+#include "emit/foreign.h"
 #include "emit/layout.h"
 #include "emit/print_vector.h"
 #include "emit/printer.h"
@@ -82,6 +83,7 @@ Spelled print_expr(Printer *printer, Expr *expr) {
     switch (expr->op) {
     case OP_CONST: return spell_constant(printer->speller, expr->type.scalar, expr->value);
     case OP_VAR: return print_name(printer, expr->var);
+    case OP_CALL: return foreign_call(printer, expr);
     case OP_LOAD:
         INVARIANT(expr->type.lanes == 1 && !expr->mask);
         return print_element(printer, expr->var, var_offset(printer->context, expr->var, expr->args));

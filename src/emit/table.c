@@ -96,6 +96,7 @@ static const Table *load(Templates *templates, const char *name, Location asked_
     }
     table = NEW(context->arena, Table);
     table->name = name;
+    table->templates = templates;
     if (!(table->root = read_document(context, source))) return NULL;
     index_entries(context->arena, table);
     const TableNode *parent = table_child(table->root, "inherits");

@@ -24,6 +24,7 @@ typedef struct Table {
     const struct Table *parent;
     TableNode *root;
     Map entries; /* the first TableEntry of each name */
+    Templates *templates; /* that it was loaded from */
 } Table;
 
 /* Parses a table the first time that it is asked for. Reports an error and gives NULL if it is missing or malformed. */

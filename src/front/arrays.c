@@ -2,6 +2,7 @@
 #include "front/checker.h"
 
 #include "ir/linear.h"
+#include "ir/walk.h"
 
 static bool check_subscript(Checker *checker, const Node *node, Subscript *subscript) {
     *subscript = (Subscript){.location = node->location};
@@ -43,7 +44,7 @@ static Expr *range_length(Checker *checker, const Subscript *range) {
     return linear_tidy(context, expr_sub(context, range->end, range->start));
 }
 
-static View *view_copy(Checker *checker, const View *view) {
+View *array_copy_view(Checker *checker, const View *view) {
     View *copy = arena_copy(checker->arena, view, sizeof *view);
     copy->origin = arena_copy(checker->arena, view->origin, (size_t)view->var->rank * sizeof(Expr *));
     copy->axes = arena_copy(checker->arena, view->axes, (size_t)view->rank * sizeof(Axis));
@@ -59,7 +60,7 @@ const Operand *array_of_view(Checker *checker, const View *view, Storage storage
     Context *context = checker->context;
     if (view->rank) return operand_new(checker, (Operand){OPERAND_ARRAY, storage, location, owner, .view = view});
     if (view->lanes > 1) {
-        view = view_copy(checker, view);
+        view = array_copy_view(checker, view);
         Expr **lane = &view->origin[view->lane_dimension];
         *lane = expr_ramp(context, *lane, expr_index(context, 1), view->lanes);
     }
@@ -86,7 +87,7 @@ static bool check_gather(Checker *checker, const View *view, Subscripts subscrip
 
 static const Operand *index_view(Checker *checker, const Operand *array, Subscripts subscripts, Location location) {
     if (!check_gather(checker, array->view, subscripts)) return NULL;
-    View *view = view_copy(checker, array->view);
+    View *view = array_copy_view(checker, array->view);
     view->rank = 0;
     view->is_slice = false;
     for (int d = 0; d < array->view->rank; d++) {
@@ -105,7 +106,17 @@ static const Operand *index_view(Checker *checker, const Operand *array, Subscri
     return array_of_view(checker, view, array->storage, location, array->owner);
 }
 
+/* A field that is made of pieces repeats its subscripts for each, and must not change them as it is stored. */
+static Subscripts repeatable(Checker *checker, Subscripts subscripts) {
+    subscripts.items = arena_copy(checker->arena, subscripts.items, (size_t)subscripts.count * sizeof(Subscript));
+    EACH (subscript, subscripts)
+        if (!subscript->end && expr_has_op(subscript->start, OP_LOAD))
+            subscript->start = checker_let(checker, "at", subscript->location, subscript->start);
+    return subscripts;
+}
+
 static const Operand *index_struct(Checker *checker, const Operand *array, Subscripts subscripts, Location location) {
+    if (map_get(&checker->wholes, operand_variable(array))) subscripts = repeatable(checker, subscripts);
     Operand part = *array;
     part.location = location;
     EACH (subscript, subscripts) part.rank -= !subscript->end;
@@ -216,7 +227,7 @@ const Operand *array_rebased(Checker *checker, const Operand *array, const DataT
             rebased.fields[i] = array_rebased(checker, array->fields[i], type);
         return operand_new(checker, rebased);
     }
-    View *view = view_copy(checker, array->view);
+    View *view = array_copy_view(checker, array->view);
     for (int d = 0; d < type->rank; d++) {
         Axis *axis = &view->axes[d];
         advance(context, view, axis, linear_tidy(context, expr_sub(context, axis->lower, type->lowers[d])));
@@ -240,7 +251,7 @@ const Operand *array_pinned(Checker *checker, const Operand *place) {
         for (int i = 0; i < place->structure->fields.count; i++)
             pinned.fields[i] = array_pinned(checker, place->fields[i]);
     } else if (place->kind == OPERAND_ARRAY) {
-        View *view = view_copy(checker, place->view);
+        View *view = array_copy_view(checker, place->view);
         for (int d = 0; d < view->var->rank; d++) view->origin[d] = pinned_subscript(checker, view->origin[d]);
         pinned.view = view;
     } else if (place->kind == OPERAND_VALUE) {

@@ -43,6 +43,38 @@ static bool is_shared(const Checker *checker, const Var *var) {
     return forall && forall->stmts.count && var->id < forall->stmts.items[0]->var->id;
 }
 
+/* Whether some subscript is the loop's index plus what the loop does not change. */
+static bool differs_by_iteration(Checker *checker, const Expr *target, const Var *index) {
+    for (int d = 0; d < target->count; d++) {
+        if (target->args[d]->type.lanes > 1) continue;
+        Linear sum = linear_of(checker->context, checker_expand_lets(checker, target->args[d]));
+        bool has_index = false, has_other = false;
+        EACH (term, sum.terms) {
+            const Var *var = term->atom->op == OP_VAR ? term->atom->var : NULL;
+            has_index |= var == index;
+            has_other |= !var || var->id > index->id || var_is_writable(var);
+        }
+        if (has_index && !has_other) return true;
+    }
+    return false;
+}
+
+/* An f16, or a field that is made of pieces, is updated by reading and then writing it. So the loops whose iterations
+ * may meet there run in order. */
+static void order_updates(Checker *checker, const Expr *target) {
+    const Var *var = target->op == OP_EXTRACT ? target->args[0]->var : target->var;
+    for (Loop *loop = checker->at.loop; loop && !checker->at.is_dead; loop = loop->outer)
+        EACH (item, loop->stmts) {
+            Stmt *stmt = *item;
+            if (!stmt->is_forall || var->id > stmt->var->id || differs_by_iteration(checker, target, stmt->var)) continue;
+            stmt->is_forall = false;
+            if (checker->kernel)
+                kernel_remark(checker->context, checker->kernel, stmt->location,
+                              "%s runs in order: it may reduce into '%s', which is an f16, a bf16 or a struct of mixed types",
+                              stmt->var->name, var->name);
+        }
+}
+
 static Stmt *emit_store(Checker *checker, Expr *target, Op update, Expr *value, Location location) {
     Context *context = checker->context;
     if (target->op == OP_EXTRACT) {
@@ -53,6 +85,11 @@ static Stmt *emit_store(Checker *checker, Expr *target, Op update, Expr *value, 
         if (update == OP_ADD && scalar_is_float(vector->type.scalar)) others = expr_unary(context, OP_NEG, others);
         value = expr_at(context, expr_ternary(context, OP_INSERT, others, target->args[1], value), target->location);
         target = vector;
+    }
+    if (update && map_get(&checker->wholes, target->var)) {
+        order_updates(checker, target);
+        value = expr_at(context, expr_binary(context, update, target, value), location);
+        update = OP_NONE;
     }
     Stmt *stmt = stmt_update(context, target, update, value);
     stmt->location = location;
@@ -93,31 +130,6 @@ static bool reduces(Op op) {
     return op == OP_ADD || op == OP_SUB || op == OP_MUL || op == OP_AND || op == OP_OR || op == OP_XOR;
 }
 
-/* Whether some subscript is the loop's index plus what the loop does not change. */
-static bool differs_by_iteration(Checker *checker, const Expr *target, const Var *index) {
-    for (int d = 0; d < target->count; d++) {
-        if (target->args[d]->type.lanes > 1) continue;
-        Linear sum = linear_of(checker->context, checker_expand_lets(checker, target->args[d]));
-        bool has_index = false, has_other = false;
-        EACH (term, sum.terms) {
-            const Var *var = term->atom->op == OP_VAR ? term->atom->var : NULL;
-            has_index |= var == index;
-            has_other |= !var || var->id > index->id || var_is_writable(var);
-        }
-        if (has_index && !has_other) return true;
-    }
-    return false;
-}
-
-/* An f16 is updated by reading, computing and rounding, so the loops whose iterations may meet there run in order. */
-static void order_half_updates(Checker *checker, const Expr *target) {
-    const Var *var = target->op == OP_EXTRACT ? target->args[0]->var : target->var;
-    for (Loop *loop = checker->at.loop; loop && !checker->at.is_dead; loop = loop->outer)
-        EACH (stmt, loop->stmts)
-            if (var->id < (*stmt)->var->id && !differs_by_iteration(checker, target, (*stmt)->var))
-                (*stmt)->is_forall = false;
-}
-
 static void emit_update(Checker *checker, const Node *node, const Operand *place, const Operand *value) {
     const DataType *type = operand_type(checker, place);
     const Operand *operands[] = {place, convert_to_value(checker, value)};
@@ -127,7 +139,7 @@ static void emit_update(Checker *checker, const Node *node, const Operand *place
         convert_implicitly(checker, operator_apply(checker, node->op, 2, operands, node->location), type);
     if (!result) return;
     bool is_lane = place->expr->op == OP_EXTRACT;
-    if (type->storage && reduces(node->op)) order_half_updates(checker, place->expr);
+    if (type->storage && reduces(node->op)) order_updates(checker, place->expr);
     if (reduces(node->op) && !type->storage && (!is_lane || is_shared(checker, place->expr->args[0]->var)))
         emit_store(checker, place->expr, node->op, convert_to_type(checker, operands[1], type->type), node->location);
     else
@@ -137,11 +149,12 @@ static void emit_update(Checker *checker, const Node *node, const Operand *place
 /* `x = min(x, e)` and the like. */
 static bool emit_extreme(Checker *checker, const Operand *place, const Operand *value, Location location) {
     if (!value || place->kind != OPERAND_VALUE) return false;
-    Expr *extreme = place->storage && value->expr->count == 1 ? value->expr->args[0] : value->expr;
+    Expr *extreme = value->expr;
+    while (place->storage && op_info(extreme->op)->kind == OP_KIND_CAST) extreme = extreme->args[0];
     if (extreme->op != OP_MIN && extreme->op != OP_MAX) return false;
     for (int side = 0; side < 2; side++) {
         if (!expr_equal(extreme->args[side], convert_to_expr(checker, place))) continue;
-        if (place->storage) order_half_updates(checker, place->expr);
+        if (place->storage) order_updates(checker, place->expr);
         if (place->storage || (place->expr->op == OP_EXTRACT && !is_shared(checker, place->expr->args[0]->var)))
             return false;
         emit_store(checker, place->expr, extreme->op, extreme->args[1 - side], location);
@@ -150,23 +163,18 @@ static bool emit_extreme(Checker *checker, const Operand *place, const Operand *
     return false;
 }
 
-static Var *variable_of(const Operand *place) {
-    while (place->kind == OPERAND_STRUCT) place = place->fields[0];
-    if (place->kind == OPERAND_ARRAY) return place->view->var;
-    return place->expr->op == OP_EXTRACT ? place->expr->args[0]->var : place->expr->var;
-}
 
 static bool check_next(Checker *checker, const Node *node, const Operand *place) {
     Loop *forall = loop_forall(checker);
     if (node->op) return checker_insist(checker, node->location, "'next' takes only '='");
     if (!forall)
         return !checker->at.is_trial && checker_error(checker, node->location, "'next' must stand inside a forall");
-    if (!variable_of(place)->rank)
+    if (!operand_variable(place)->rank)
         return checker_error(checker, place->location, "'next' assigns elements of arrays, not variables");
-    if (forall->stmts.count && !is_shared(checker, variable_of(place)))
+    if (forall->stmts.count && !is_shared(checker, operand_variable(place)))
         return checker_error(checker, place->location,
                              "'next' lands when the forall ends, but '%s' ends with each iteration",
-                             variable_of(place)->name);
+                             operand_variable(place)->name);
     forall->has_next |= !checker->at.is_dead;
     return true;
 }

@@ -4,6 +4,7 @@
 #include "front/front.h"
 #include "front/parser.h"
 #include "ir/evaluate.h"
+#include "ir/walk.h"
 
 #include <string.h>
 
@@ -14,9 +15,14 @@ typedef struct {
     Map given; /* the entry for each name; settings have a space in front */
 } BenchCheck;
 
-static Var *first_variable(const Operand *operand) {
-    while (operand->kind == OPERAND_STRUCT) operand = operand->fields[0];
-    return operand->kind == OPERAND_ARRAY ? operand->view->var : operand->expr->var;
+static Var *parameter_of(const Checker *checker, const Operand *array) {
+    Var *var = operand_variable(array), *whole = map_get(&checker->wholes, var);
+    return whole ? whole : var;
+}
+
+/* Whether the runtime can make its values. */
+static bool is_plain(const DataType *type) {
+    return type->structure ? !type->structure->is_mixed && !type->structure->has_halves : !type->storage;
 }
 
 static bool is_first_entry(BenchCheck *check, const Node *entry) {
@@ -44,11 +50,16 @@ static Symbol *find_parameter(BenchCheck *check, const Node *input) {
     return NULL;
 }
 
+static bool is_vector(Expr *expr, void *unused) {
+    (void)unused;
+    return expr->type.lanes > 1;
+}
+
 /* Whatever runs a bench works these out before any array exists. */
 static Expr *over_scalars(Checker *checker, Expr *expr, Location location) {
     if (!expr) return NULL;
     expr = checker_expand_lets(checker, expr);
-    if (expr_is_known_on_entry(expr)) return expr;
+    if (expr_is_known_on_entry(expr) && !expr_visit(expr, is_vector, NULL)) return expr;
     return checker_error(checker, location, "this may use only constants and by-value parameters");
 }
 
@@ -88,15 +99,17 @@ static bool check_random_range(Checker *checker, const BenchInput *input, Scalar
     return true;
 }
 
-static void check_random(BenchCheck *check, const Node *call, const Operand *array, BenchInput input) {
-    Checker *checker = check->checker;
-    Scalar element = type_computed(operand_type(checker, array)).scalar;
+static void check_random(Checker *checker, const CheckedKernel *owner, const Node *call, const Operand *array, BenchInput *input) {
+    bool is_given = is_plain(operand_type(checker, array));
+    Scalar element = is_given ? input->array->type.scalar : SCALAR_F64;
     if (!check_argument_count(checker, call, 2)) return;
-    input.kind = INPUT_RANDOM;
-    input.low = check_random_bound(checker, call->items.items[0], element);
-    input.high = check_random_bound(checker, call->items.items[1], element);
-    if (input.low && input.high && check_random_range(checker, &input, element, call->location))
-        PUSH(checker->arena, check->bench.inputs, input);
+    input->low = check_random_bound(checker, call->items.items[0], element);
+    input->high = check_random_bound(checker, call->items.items[1], element);
+    if (!input->low || !input->high || !check_random_range(checker, input, element, call->location)) return;
+    if (is_given)
+        input->kind = INPUT_RANDOM;
+    else
+        bench_fill_randomly(checker, array, input->low, input->high, input->array->id - owner->kernel->parameters.items[0]->id);
 }
 
 static void add_values(Checker *checker, const Operand *item, Type element, ExprList *values) {
@@ -119,31 +132,7 @@ static bool check_indices(Checker *checker, const Node *input, const DataType *t
     return true;
 }
 
-/* `a[j, i] = value` as loops over the whole array. */
-static Block fill_by_loops(Checker *checker, const Node *input, const Operand *array) {
-    Context *context = checker->context;
-    const DataType *type = operand_type(checker, array);
-    Block fill = {0};
-    Subscripts subscripts = {0};
-    checker->at.block = &fill;
-    int outer_scope = scope_open(checker);
-    for (int d = 0; d < type->rank; d++) {
-        const Node *index = input->items.count ? input->items.items[d] : NULL;
-        Stmt *loop = stmt_loop(context, index ? index->text : "i", type->lowers[d],
-                               expr_add(context, type->lowers[d], type->extents[d]));
-        loop->location = input->location;
-        checker_emit(checker, loop);
-        checker->at.block = &loop->body;
-        PUSH(checker->arena, subscripts, {expr_var(context, loop->var), NULL, input->location});
-        if (index) scope_declare(checker, index, operand_of(checker, LAST(subscripts).start, index->location));
-    }
-    const Operand *place = type->rank ? array_index(checker, array, subscripts, input->location) : array;
-    const Operand *value =
-        convert_implicitly(checker, check_argument(checker, input->value), type_part(checker, type, type->rank));
-    assignment_emit(checker, place, value, false, input->location);
-    scope_close(checker, outer_scope);
-    return fill;
-}
+
 
 static bool is_list(Checker *checker, const Node *value) {
     Symbol *symbol = value->kind == NODE_NAME ? scope_find(checker, value->text) : NULL;
@@ -154,9 +143,7 @@ static void check_list(Checker *checker, const Node *node, const Operand *array,
     const DataType *type = operand_type(checker, array);
     const Operand *list = check_operand(checker, node->value);
     if (!list) return;
-    bool is_plain = !type->structure && !type->storage && (type->type.lanes == 1 || list->list->is_untyped);
-    if (!is_plain) {
-        checker->at.block = &input->fill;
+    if (type->structure || type->storage || (type->type.lanes > 1 && (!list->list->is_untyped || type->is_column_major))) {
         assignment_emit(checker, array, convert_implicitly(checker, list, type), false, node->location);
         return;
     }
@@ -171,22 +158,40 @@ static void check_list(Checker *checker, const Node *node, const Operand *array,
 static void check_array(BenchCheck *check, const Node *node, const Operand *array) {
     Checker *checker = check->checker;
     Block *outer = checker->at.block;
-    BenchInput input = {first_variable(array), INPUT_EXPRESSION, .location = node->location};
+    BenchInput input = {parameter_of(checker, array), INPUT_EXPRESSION, .location = node->location};
     if (!check_indices(checker, node, operand_type(checker, array))) return;
+    checker->at.block = &input.fill;
     if (is_random(checker, node->value)) {
-        check_random(check, node->value, array, input);
-        return;
-    }
-    if (node->value->kind == NODE_STRING && !node->items.count) {
+        check_random(checker, check->owner, node->value, array, &input);
+    } else if (node->value->kind == NODE_STRING && !node->items.count) {
         input.kind = INPUT_FILE;
         input.path = source_beside(checker->arena, node->location.source, node->value->text);
     } else if (is_list(checker, node->value) && !node->items.count) {
         check_list(checker, node, array, &input);
     } else {
-        input.fill = fill_by_loops(checker, node, array);
+        bench_fill_from(checker, array, node);
     }
+    if (input.kind != INPUT_EXPRESSION) input.fill = (Block){0};
+    packing_apply(checker, &input.fill, NULL);
     checker->at.block = outer;
     PUSH(checker->arena, check->bench.inputs, input);
+}
+
+/* For the inputs that the block leaves out and the runtime cannot make. */
+static void add_random_inputs(Checker *checker, const CheckedKernel *owner, const Map *given, Bench *bench) {
+    Block *outer = checker->at.block;
+    EACH (item, owner->parameters) {
+        const Symbol *parameter = *item;
+        bool is_input = parameter->node->mode == VAR_IN || parameter->node->mode == VAR_INOUT;
+        if (!is_input || !parameter->operand || map_get_string(given, parameter->node->text) || is_plain(operand_type(checker, parameter->operand)))
+            continue;
+        BenchInput input = {parameter_of(checker, parameter->operand), INPUT_EXPRESSION, .location = parameter->node->location};
+        checker->at.block = &input.fill;
+        bench_fill_randomly(checker, parameter->operand, NULL, NULL, input.array->id - owner->kernel->parameters.items[0]->id);
+        packing_apply(checker, &input.fill, NULL);
+        PUSH(checker->arena, bench->inputs, input);
+    }
+    checker->at.block = outer;
 }
 
 static Expr *check_count(Checker *checker, const Node *value) {
@@ -268,18 +273,20 @@ void bench_check(Checker *checker, const Node *node, const CheckedKernel *owner)
     Position outside = checker->at;
     checker->at = (Position){.frame = &(Frame){.is_bench = true}, .block = &(Block){0}};
     declare_parameters(&check, node);
-    for (int pass = 0; pass < 2; pass++)
-        EACH (entry, node->items)
-            if (gives_scalar(checker, *entry) == (pass == 0)) check_entry(&check, *entry);
+    Map listed = {0};
+    EACH (entry, node->items) {
+        if ((*entry)->kind == NODE_INPUT) map_put_string(checker->arena, &listed, (*entry)->text, *entry);
+        if (gives_scalar(checker, *entry)) check_entry(&check, *entry);
+    }
+    add_random_inputs(checker, owner, &listed, &check.bench);
+    EACH (entry, node->items)
+        if (!gives_scalar(checker, *entry)) check_entry(&check, *entry);
     checker->at = outside;
     PUSH(checker->arena, owner->kernel->benches, check.bench);
 }
 
-void bench_add_default(Context *context, Kernel *kernel) {
-    Bench bench = {"", .tolerance = -1};
-    EACH (parameter, kernel->parameters)
-        if ((*parameter)->kind == VAR_VALUE) PUSH(context->arena, bench.scalars, {*parameter, NULL});
-    PUSH(context->arena, kernel->benches, bench);
+void bench_add_default(Checker *checker, const CheckedKernel *owner) {
+    bench_check(checker, &(Node){.kind = NODE_BENCH, .detail = ""}, owner);
 }
 
 static Expr *parse_constant(Context *context, const Var *parameter, const char *text) {

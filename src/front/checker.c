@@ -98,7 +98,7 @@ bool expr_can_change(Expr *expr) {
 
 static bool needs_body(Expr *expr, void *unused) {
     (void)unused;
-    return expr->var && expr->var->kind != VAR_VALUE;
+    return expr->callee || (expr->var && expr->var->kind != VAR_VALUE);
 }
 
 bool expr_is_known_on_entry(Expr *expr) {

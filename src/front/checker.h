@@ -13,6 +13,7 @@ typedef enum { SYMBOL_UNSEEN, SYMBOL_IN_PROGRESS, SYMBOL_DONE } SymbolState;
 struct Symbol {
     const Node *node;       /* its declaration */
     const Operand *operand; /* NULL if that has an error, and for functions and kernels */
+    const Extern *external;
     SymbolState state;
     bool is_global, is_used, is_written, depends_on_lanes;
     Symbol *shadowed;
@@ -63,6 +64,7 @@ struct Checker {
     Context *context;
     Arena *arena;
     const Machine *machine;
+    const Ast *ast;
     Program *program;
     Kernel *kernel;
     Map globals;
@@ -72,6 +74,7 @@ struct Checker {
     Map definitions; /* what a small `let` of unchanging values stands for */
     Map check_texts; /* the conditions that the current kernel checks on entry */
     Map knob_names;
+    Map wholes; /* for the array of a field, the parameter that it is packed into */
     int lanes_uses, local_uses; /* they grow, so that a caller can tell what an expression has used */
     int nesting, expansion;
     bool is_exhausted;        /* a limit has been passed, so nothing more is checked */
@@ -148,6 +151,13 @@ bool check_argument_count(Checker *checker, const Node *call, int count);
 const Operand *check_call(Checker *checker, const Node *call);
 void call_note_changes(Checker *checker, const Node *expression);
 
+/* externs.c */
+const Extern *extern_declare(Checker *checker, const Node *node);
+const Operand *extern_call(Checker *checker, Symbol *symbol, const Operand *const *arguments, Location location);
+
+/* packing.c. `result` may be NULL. */
+void packing_apply(Checker *checker, Block *block, Expr **result);
+
 /* functions.c */
 /* Lowers the body of the current frame's function, whose parameters are declared, and gives its result. */
 const Operand *function_body(Checker *checker);
@@ -197,4 +207,9 @@ CheckedKernel *kernel_check(Checker *checker, const Node *node);
 int schedule_fit(const Machine *machine, const Node *node);
 Schedule schedule_check(Checker *checker, const Node *node, bool applies);
 void bench_check(Checker *checker, const Node *node, const CheckedKernel *owner);
-void bench_add_default(Context *context, Kernel *kernel);
+void bench_add_default(Checker *checker, const CheckedKernel *owner);
+
+/* bench_fills.c: both leave the checker inside the loops that they emit. */
+void bench_fill_from(Checker *checker, const Operand *array, const Node *input);
+/* The bounds are f64, or NULL for the defaults of each field's type. */
+void bench_fill_randomly(Checker *checker, const Operand *array, Expr *low, Expr *high, int seed);

@@ -63,7 +63,7 @@ Expr *convert_to_type(Checker *checker, const Operand *operand, Type type) {
 
 static const Operand *stored_as(Checker *checker, Expr *expr, Storage storage, Location location) {
     if (!expr) return NULL;
-    if (storage) expr = half_narrow(checker->context, storage, expr);
+    if (storage) expr = half_narrow(checker, storage, expr);
     return operand_new(checker, (Operand){OPERAND_VALUE, storage, location, .expr = expr});
 }
 

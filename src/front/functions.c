@@ -17,7 +17,7 @@ static const DataType *check_result_type(Checker *checker, const Node *function)
     int lanes_uses = checker->lanes_uses;
     const DataType *type = type_check(checker, function->type);
     if (!type) return NULL;
-    bool is_scalar = !type->structure && type->type.lanes == 1 && !type->storage;
+    bool is_scalar = !type->structure && type->type.lanes == 1;
     if (type->rank || (function->kind == NODE_KERNEL && !is_scalar))
         return checker_insist(checker, function->type->location, "a %s cannot return %s; use an 'out' parameter",
                               function->kind == NODE_KERNEL ? "kernel" : "function", type_spelling(checker, type));
@@ -107,7 +107,7 @@ const Operand *function_body(Checker *checker) {
     int errors = checker_error_count(checker);
     checker->at.is_finished = false;
     Block body = check_block(checker, function->body);
-    if (function->type && !checker->at.is_finished && checker_error_count(checker) == errors)
+    if (frame->result_type && !checker->at.is_finished && checker_error_count(checker) == errors)
         checker_error(checker, function->body->location, "'%s' can reach its end without returning a value",
                       function->text);
     if (frame->return_count && !checker->is_exhausted) {

@@ -191,9 +191,12 @@ void global_resolve(Checker *checker, Symbol *symbol) {
     checker->ignores_definitions = false;
     symbol->state = SYMBOL_IN_PROGRESS;
     const Node *node = symbol->node;
-    symbol->operand = node->kind == NODE_STRUCT
-                          ? operand_of_type(checker, type_structure(checker, node), node->location)
-                          : setting_value(checker, node);
+    if (node->kind == NODE_EXTERN)
+        symbol->external = extern_declare(checker, node);
+    else if (node->kind == NODE_STRUCT)
+        symbol->operand = operand_of_type(checker, type_structure(checker, node), node->location);
+    else
+        symbol->operand = setting_value(checker, node);
     symbol->state = SYMBOL_DONE;
     symbol->depends_on_lanes = checker->lanes_uses != outside.lanes_uses;
     checker->at = outside.at;

@@ -10,18 +10,17 @@ void kernel_check_signature(Checker *checker, const Node *type, int lanes_uses) 
                   "a kernel's signature cannot depend on 'lanes', which differs between targets");
 }
 
-static const Operand *value_parameter(Checker *checker, const Node *parameter, const DataType *type, VarList *vars) {
+static const Operand *value_parameter(Checker *checker, const Node *parameter, const DataType *type, Var **var) {
     if (type->structure || type->type.lanes > 1) {
         if (checker->at.is_trial)
             return storage_declare(checker, parameter->text, parameter->location, VAR_LOCAL, type, NULL);
         return checker_error(checker, parameter->location, "a kernel takes a %s by reference: mark '%s' 'in'",
                              type->structure ? "struct" : "vector", parameter->text);
     }
-    Var *var = var_new(checker->context, VAR_VALUE, parameter->text, type->type);
-    var->location = parameter->location;
-    PUSH(checker->arena, *vars, var);
+    *var = var_new(checker->context, VAR_VALUE, parameter->text, type->type);
+    (*var)->location = parameter->location;
     return operand_new(
-        checker, (Operand){OPERAND_VALUE, type->storage, parameter->location, .expr = expr_var(checker->context, var)});
+        checker, (Operand){OPERAND_VALUE, type->storage, parameter->location, .expr = expr_var(checker->context, *var)});
 }
 
 static bool check_shape_is_known(Checker *checker, const Node *parameter, const DataType *type) {
@@ -33,13 +32,13 @@ static bool check_shape_is_known(Checker *checker, const Node *parameter, const 
                          "the shape of a parameter may use only constants and by-value parameters");
 }
 
-static const Operand *check_parameter(Checker *checker, const Node *parameter, VarList *vars) {
+static const Operand *check_parameter(Checker *checker, const Node *parameter, Var **var) {
     int lanes_uses = checker->lanes_uses;
     const DataType *type = function_parameter_type(checker, parameter);
     if (!type || !check_shape_is_known(checker, parameter, type)) return NULL;
     kernel_check_signature(checker, parameter->type, lanes_uses);
-    if (parameter->mode == VAR_VALUE) return value_parameter(checker, parameter, type, vars);
-    return storage_parameter(checker, parameter, type, vars);
+    if (parameter->mode == VAR_VALUE) return value_parameter(checker, parameter, type, var);
+    return storage_parameter(checker, parameter, type, var);
 }
 
 static void check_extent(Checker *checker, const Var *array, Expr *extent) {
@@ -66,7 +65,7 @@ static void check_leading(Checker *checker, const Var *array) {
 Symbols kernel_declare_parameters(Checker *checker) {
     NodeList nodes = checker->at.frame->function->items;
     Symbols symbols = {NEW_ARRAY(checker->arena, Symbol *, nodes.count), nodes.count, nodes.count};
-    VarList *vars = NEW_ARRAY(checker->arena, VarList, nodes.count);
+    Var **vars = NEW_ARRAY(checker->arena, Var *, nodes.count);
     /* Those by value come first, because the shapes of the others may use them. */
     for (int pass = 0; pass < 2; pass++)
         for (int i = 0; i < nodes.count; i++)
@@ -74,7 +73,7 @@ Symbols kernel_declare_parameters(Checker *checker) {
                 symbols.items[i] =
                     scope_declare(checker, nodes.items[i], check_parameter(checker, nodes.items[i], &vars[i]));
     for (int i = 0; i < nodes.count; i++)
-        EACH (var, vars[i]) PUSH(checker->arena, checker->kernel->parameters, *var);
+        if (vars[i]) PUSH(checker->arena, checker->kernel->parameters, vars[i]);
     EACH (var, checker->kernel->parameters) {
         for (int d = 0; d < (*var)->rank; d++) check_extent(checker, *var, (*var)->dimensions[d].extent);
         if ((*var)->leading) check_leading(checker, *var);
@@ -110,6 +109,7 @@ CheckedKernel *kernel_check(Checker *checker, const Node *node) {
     checker->at = outside;
     checker->kernel = NULL;
     if (checker_error_count(checker) == errors && !checker->is_exhausted) {
+        packing_apply(checker, &kernel->body, &kernel->result);
         sharing_check(checker->context, kernel);
         unrolling_check(checker->context, kernel);
     }

@@ -43,14 +43,43 @@ static bool is_utf16(const char *text, size_t length) {
     return memcmp(text, "\xff\xfe", 2) == 0 || memcmp(text, "\xfe\xff", 2) == 0 || !text[0] != !text[1];
 }
 
+/* Stops soon after the limit, as a pipe or a device need not end. */
+static bool read_file(Context *context, const char *path, Location request, Text *text) {
+    FILE *file = fopen(path, "rb");
+    char buffer[BUFSIZ];
+    size_t count;
+    while (file && text->length <= MAX_SOURCE_BYTES && (count = fread(buffer, 1, sizeof buffer, file)) > 0)
+        text_append_bytes(text, buffer, count);
+    bool is_read = file && !ferror(file);
+    if (!is_read) report_error(context, request, "cannot read '%s': %s", path, strerror(errno));
+    if (file) fclose(file);
+    return is_read;
+}
+
+static bool is_within_limit(Context *context, Ast *ast, size_t length, Location location) {
+    ast->bytes += length;
+    if (ast->bytes <= MAX_SOURCE_BYTES) return true;
+    report_error(context, location, "the source, with its imports, is larger than the limit of %d MiB", MAX_SOURCE_BYTES >> 20);
+    return false;
+}
+
+/* One that is not found is taken to be the system's. */
+static void load_header(Context *context, Ast *ast, const Node *origin) {
+    const char *path = find_import(context, origin->value);
+    const Source *header = path ? map_get_string(&ast->header_paths, path) : NULL;
+    Text text = {.arena = context->arena};
+    if (path && !header && ast->bytes <= MAX_SOURCE_BYTES) {
+        if (!read_file(context, path, origin->value->location, &text) || !is_within_limit(context, ast, text.length, origin->value->location)) return;
+        header = source_new(context->arena, path, text_string(&text), text.length);
+        map_put_string(context->arena, &ast->header_paths, path, header);
+        PUSH(context->arena, ast->sources, header);
+    }
+    map_put(context->arena, &ast->headers, origin, header);
+}
+
 static void load_text(Context *context, Ast *ast, const char *path, const char *text, size_t length, int depth) {
     Location start = {source_new(context->arena, path, "", 0), 1, 0, 0};
-    ast->bytes += length;
-    if (ast->bytes > MAX_SOURCE_BYTES) {
-        report_error(context, start, "the source, with its imports, is larger than the limit of %d MiB",
-                     MAX_SOURCE_BYTES >> 20);
-        return;
-    }
+    if (!is_within_limit(context, ast, length, start)) return;
     if (is_utf16(text, length)) {
         report_error(context, start, "this file seems to be UTF-16; save it as UTF-8");
         return;
@@ -59,25 +88,16 @@ static void load_text(Context *context, Ast *ast, const char *path, const char *
     PUSH(context->arena, ast->sources, source);
     NodeList items;
     parse_items(context, source, &items);
-    EACH (item, items)
+    EACH (item, items) {
+        if ((*item)->kind == NODE_EXTERN && (*item)->value) load_header(context, ast, (*item)->value);
         if ((*item)->kind != NODE_IMPORT)
             PUSH(context->arena, ast->items, *item);
         else if (ast->bytes <= MAX_SOURCE_BYTES)
             load_import(context, ast, *item, depth);
+    }
 }
 
-/* Stops soon after the limit, as a pipe or a device need not end. Gives 0 or an errno. */
-static int read_file(const char *path, Text *text) {
-    FILE *file = fopen(path, "rb");
-    if (!file) return errno;
-    char buffer[BUFSIZ];
-    size_t count;
-    while (text->length <= MAX_SOURCE_BYTES && (count = fread(buffer, 1, sizeof buffer, file)) > 0)
-        text_append_bytes(text, buffer, count);
-    int error = ferror(file) ? errno : 0;
-    fclose(file);
-    return error;
-}
+
 
 static void load_file(Context *context, Ast *ast, const char *path, Location import, int depth) {
     char real[PATH_MAX];
@@ -85,11 +105,7 @@ static void load_file(Context *context, Ast *ast, const char *path, Location imp
     if (map_get_string(&ast->files, key)) return;
     map_put_string(context->arena, &ast->files, key, key);
     Text text = {.arena = context->arena};
-    int error = read_file(path, &text);
-    if (error)
-        report_error(context, import, "cannot read '%s': %s", path, strerror(error));
-    else
-        load_text(context, ast, path, text_string(&text), text.length, depth);
+    if (read_file(context, path, import, &text)) load_text(context, ast, path, text_string(&text), text.length, depth);
 }
 
 Ast *front_parse(Context *context, const char *path) {

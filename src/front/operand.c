@@ -33,6 +33,13 @@ bool operand_is_array(const Operand *operand) {
     return operand->kind == OPERAND_ARRAY || operand->kind == OPERAND_LIST;
 }
 
+Var *operand_variable(const Operand *place) {
+    while (place->kind == OPERAND_STRUCT) place = place->fields[0];
+    if (place->kind == OPERAND_ARRAY) return place->view->var;
+    if (place->kind != OPERAND_VALUE) return NULL;
+    return place->expr->op == OP_EXTRACT ? place->expr->args[0]->var : place->expr->var;
+}
+
 int operand_lanes(const Operand *value) {
     if (value->kind == OPERAND_PENDING) return value->pending->lanes;
     return value->kind == OPERAND_VALUE ? value->expr->type.lanes : 1;

@@ -38,7 +38,10 @@ struct Structure {
     const char *name;
     LIST(StructureField) fields;
     int bytes, alignment, value_count, depth;
-    Location location;
+    Scalar unit;   /* the type of every field, or else unsigned and as wide as the narrowest */
+    bool is_mixed; /* the latter */
+    bool has_halves;
+    Record record;
 };
 
 __extension__ typedef __int128 Whole;
@@ -138,6 +141,8 @@ const Operand *operand_of_type(Checker *checker, const DataType *type, Location 
 const Operand *operand_at(Checker *checker, const Operand *operand, Location location, Symbol *owner);
 bool operand_is_untyped(const Operand *operand);
 bool operand_is_array(const Operand *operand);
+/* The variable that a place, or its first field, lies in. */
+Var *operand_variable(const Operand *place);
 int operand_lanes(const Operand *value);
 /* Untyped numbers count as i64 or f64. */
 const DataType *operand_type(Checker *checker, const Operand *operand);
@@ -195,9 +200,11 @@ int type_element_bytes(const DataType *type);
 /* Of elements; negative unless the shape is constant. */
 int64_t type_element_count(const DataType *type);
 const char *type_spelling(Checker *checker, const DataType *type);
+bool type_check_rank(Checker *checker, int rank, Location location);
 bool type_check_lanes(Checker *checker, int64_t lanes, Location location);
 
 /* arrays.c */
+View *array_copy_view(Checker *checker, const View *view);
 bool array_check_subscripts(Checker *checker, NodeList nodes, Subscripts *subscripts);
 /* Refuses a constant subscript outside constant bounds. */
 bool array_check_bounds(Checker *checker, const Subscript *subscript, Expr *lower, Expr *extent);
@@ -228,8 +235,8 @@ typedef struct {
 
 typedef LIST(Copy) Copies;
 
-/* A parameter by reference. Its variables are added to `parameters`. */
-const Operand *storage_parameter(Checker *checker, const Node *parameter, const DataType *type, VarList *parameters);
+/* A parameter by reference. */
+const Operand *storage_parameter(Checker *checker, const Node *parameter, const DataType *type, Var **var);
 /* Declares a VAR_LOCAL, which is zero if `value` is NULL, or a VAR_LET. VAR_VALUE is a VAR_LET that is left out
  * where the value is simple enough to be repeated. `value` has the type already. */
 const Operand *storage_declare(Checker *checker, const char *name, Location location, VarKind kind,
@@ -240,4 +247,4 @@ bool storage_pair(Checker *checker, const Operand *place, const Operand *value, 
 
 /* half.c: between the bits of an f16 or bf16 and the float that they stand for. */
 Expr *half_widen(Context *context, Storage storage, Expr *bits);
-Expr *half_narrow(Context *context, Storage storage, Expr *number);
+Expr *half_narrow(Checker *checker, Storage storage, Expr *number);

@@ -7,7 +7,7 @@
 #include <string.h>
 
 static bool is_setting(const Node *item) {
-    return item->kind == NODE_CONST || item->kind == NODE_PARAM || item->kind == NODE_STRUCT;
+    return item->kind == NODE_CONST || item->kind == NODE_PARAM || item->kind == NODE_STRUCT || item->kind == NODE_EXTERN;
 }
 
 static bool is_attachment(const Node *item) {
@@ -17,6 +17,7 @@ static bool is_attachment(const Node *item) {
 /* Declares every name, and works out the constants and the requirements. */
 static Checker *check_settings(Context *context, const Ast *ast, const Machine *machine) {
     Checker *checker = checker_new(context, machine);
+    checker->ast = ast;
     EACH (item, ast->items)
         if (!is_attachment(*item) && (*item)->kind != NODE_REQUIRE) scope_declare_global(checker, *item);
     EACH (symbol, checker->global_order)
@@ -97,16 +98,15 @@ Program *front_check(Context *context, const Ast *ast, const Machine *machine) {
         PUSH(context->arena, program->kernels, checked->kernel);
     }
     check_attachments(checker, ast, &kernels);
+    EACH (kernel, program->kernels)
+        if (!(*kernel)->benches.count) bench_add_default(checker, map_get_string(&kernels, (*kernel)->name));
     EACH (symbol, checker->global_order)
         if ((*symbol)->node->kind == NODE_FN && (*symbol)->state == SYMBOL_UNSEEN)
             function_check_unused(checker, *symbol);
     warn_of_unused(checker, ast->sources.items[0]);
     if (context->diagnostics.error_count != errors) return NULL;
     EACH (source, ast->sources) PUSH(context->arena, program->sources, *source);
-    EACH (kernel, program->kernels) {
-        verify_kernel(context, *kernel, "checking");
-        if (!(*kernel)->benches.count) bench_add_default(context, *kernel);
-    }
+    EACH (kernel, program->kernels) verify_kernel(context, *kernel, "checking");
     return program;
 }
 

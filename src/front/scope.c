@@ -37,7 +37,7 @@ static void refuse_duplicate(Checker *checker, const Node *second, const Symbol 
 Symbol *scope_declare(Checker *checker, const Node *declaration, const Operand *operand) {
     Frame *frame = checker->at.frame;
     Symbol *symbol = NEW(checker->arena, Symbol);
-    *symbol = (Symbol){declaration, operand, SYMBOL_DONE, .position = frame->symbols.count};
+    *symbol = (Symbol){declaration, operand, .state = SYMBOL_DONE, .position = frame->symbols.count};
     symbol->shadowed = map_get_string(&frame->names, declaration->text);
     if (symbol->shadowed && symbol->shadowed->position >= frame->scope_start)
         refuse_duplicate(checker, declaration, symbol->shadowed);

@@ -1,5 +1,5 @@
 /* The variables that hold values of any type. A vector in an array is one more dimension. A local struct is a variable
- * for each field, and so is an array of them. */
+ * for each field, and so is an array of them. In a parameter, the fields are one more dimension. */
 #include "front/checker.h"
 
 #include "ir/linear.h"
@@ -29,6 +29,7 @@ static View *new_view(Checker *checker, const char *name, Location location, Var
     view.var->is_column_major = type->is_column_major;
     view.var->leading = type->leading;
     view.var->alignment = type->alignment;
+    view.var->is_texture = type->is_texture;
     var_shape(context, view.var, rank, lowers, extents);
     return arena_copy(checker->arena, &view, sizeof view);
 }
@@ -40,12 +41,67 @@ static const Operand *new_array(Checker *checker, const char *name, Location loc
     return array_of_view(checker, view, type->storage, location, NULL);
 }
 
-const Operand *storage_parameter(Checker *checker, const Node *parameter, const DataType *type, VarList *parameters) {
-    if (type->structure) return checker_error(checker, parameter->location, "a struct parameter is not supported");
-    Var *var;
-    const Operand *operand = new_array(checker, parameter->text, parameter->location, parameter->mode, type, &var);
-    PUSH(checker->arena, *parameters, var);
-    return operand;
+/* A parameter that holds structs, and the path within one of them to a field. */
+typedef struct {
+    const DataType *type;
+    const View *whole;
+    int64_t offset; /* in bytes, of the element whose every index is 0 */
+    int rank;
+    Axis axes[MAX_RANK]; /* of the arrays on the way, with scales in bytes */
+} Layout;
+
+static View *field_view(Checker *checker, const Layout *layout, Scalar scalar) {
+    Var *whole = layout->whole->var;
+    if (!layout->type->structure->is_mixed) return array_copy_view(checker, layout->whole);
+    DataType type = *layout->type;
+    type.type = type_of(scalar, 1);
+    View *view = new_view(checker, whole->name, whole->location, whole->kind, &type, type.structure->bytes / scalar_bytes(scalar));
+    map_put(checker->arena, &checker->wholes, view->var, whole);
+    return view;
+}
+
+static const Operand *lay_out_value(Checker *checker, const Layout *layout, const DataType *type) {
+    int bytes = scalar_bytes(type->type.scalar);
+    View *view = field_view(checker, layout, type->type.scalar);
+    view->lanes = type->type.lanes;
+    view->origin[view->lane_dimension] = expr_index(checker->context, layout->offset / bytes);
+    view->axes = NEW_ARRAY(checker->arena, Axis, view->rank + layout->rank);
+    for (int d = 0; d < view->rank; d++) view->axes[d] = layout->whole->axes[d];
+    for (const Axis *axis = layout->axes; axis < layout->axes + layout->rank; axis++)
+        view->axes[view->rank++] = (Axis){view->lane_dimension, axis->scale / bytes, axis->lower, axis->extent, true};
+    return array_of_view(checker, view, type->storage, view->var->location, NULL);
+}
+
+static const Operand *lay_out_struct(Checker *checker, const Layout *layout, const Structure *structure) {
+    Location location = layout->whole->var->location;
+    Operand operand = {OPERAND_STRUCT, .location = location, .structure = structure, .rank = layout->type->rank + layout->rank};
+    operand.fields = NEW_ARRAY(checker->arena, const Operand *, structure->fields.count);
+    for (int i = 0; i < structure->fields.count; i++) {
+        const DataType *type = structure->fields.items[i].type;
+        if (!checker_spend(checker, location) || !type_check_rank(checker, operand.rank + type->rank, location)) return NULL;
+        Layout inner = *layout;
+        inner.offset += structure->fields.items[i].offset;
+        int64_t scale = type_element_count(type) * type_element_bytes(type);
+        for (int d = 0; d < type->rank; d++) {
+            scale /= type->extents[d]->value.i;
+            inner.axes[inner.rank++] = (Axis){0, scale, type->lowers[d], type->extents[d], true};
+            inner.offset -= scale * type->lowers[d]->value.i;
+        }
+        operand.fields[i] = type->structure ? lay_out_struct(checker, &inner, type->structure) : lay_out_value(checker, &inner, type);
+        if (!operand.fields[i]) return NULL;
+    }
+    return operand_new(checker, operand);
+}
+
+const Operand *storage_parameter(Checker *checker, const Node *parameter, const DataType *type, Var **var) {
+    if (!type->structure) return new_array(checker, parameter->text, parameter->location, parameter->mode, type, var);
+    DataType units = *type;
+    units.type = type_of(type->structure->unit, 1);
+    const View *whole = new_view(checker, parameter->text, parameter->location, parameter->mode, &units,
+                                 type->structure->bytes / type_bytes(units.type));
+    *var = whole->var;
+    whole->var->record = &type->structure->record;
+    return lay_out_struct(checker, &(Layout){.type = type, .whole = whole}, type->structure);
 }
 
 typedef struct {

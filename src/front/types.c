@@ -30,7 +30,7 @@ const DataType *type_named(Checker *checker, const Node *name) {
         if (strcmp(scalar, scalar_name(s)) == 0) type.type.scalar = s;
     for (Storage s = STORAGE_F16; s <= STORAGE_BF16; s++)
         if (strcmp(scalar, storage_names[s]) == 0) type.storage = s;
-    if (type.storage) return checker_error(checker, name->location, "%s is not supported", scalar);
+    
     return type_new(checker, type);
 }
 
@@ -95,15 +95,18 @@ const DataType *type_part(Checker *checker, const DataType *type, int count) {
     return type_new(checker, part);
 }
 
+/* One more is needed for the lanes or the fields of an element. */
+bool type_check_rank(Checker *checker, int rank, Location location) {
+    return rank < MAX_RANK || checker_error(checker, location, "an array has at most %d dimensions", MAX_RANK - 1);
+}
+
 const DataType *type_nested(Checker *checker, const DataType *outer, const DataType *inner, Location location) {
     DataType type = *outer;
     type.type = inner->type;
     type.storage = inner->storage;
     type.structure = inner->structure;
     type.rank += inner->rank;
-    /* One more is needed for the lanes or the fields of an element. */
-    if (type.rank >= MAX_RANK)
-        return checker_error(checker, location, "an array has at most %d dimensions", MAX_RANK - 1);
+    if (!type_check_rank(checker, type.rank, location)) return NULL;
     type.lowers = NEW_ARRAY(checker->arena, Expr *, type.rank);
     type.extents = NEW_ARRAY(checker->arena, Expr *, type.rank);
     for (int d = 0; d < type.rank; d++) {
@@ -209,6 +212,18 @@ const DataType *type_check(Checker *checker, const Node *node) {
     return type_new(checker, type);
 }
 
+static void describe_field(Checker *checker, Structure *structure, const char *name, const DataType *type) {
+    const Structure *inner = type->structure;
+    RecordField field = {name, type->type.scalar, .record = inner ? &inner->record : NULL};
+    for (int d = 0; d < type->rank; d++) PUSH(checker->arena, field.extents, type->extents[d]->value.i);
+    if (type->type.lanes > 1) PUSH(checker->arena, field.extents, type->type.lanes);
+    PUSH(checker->arena, structure->record.fields, field);
+    Scalar unit = inner ? inner->unit : type->type.scalar, before = structure->unit ? structure->unit : unit;
+    structure->is_mixed |= unit != before || (inner && inner->is_mixed);
+    structure->has_halves |= type->storage || (inner && inner->has_halves);
+    structure->unit = structure->is_mixed ? scalar_integer(MIN(scalar_bytes(unit), scalar_bytes(before)), false) : unit;
+}
+
 static bool add_field(Checker *checker, Structure *structure, const Node *field) {
     const DataType *type = type_check(checker, field->type);
     if (!type) return false;
@@ -232,12 +247,13 @@ static bool add_field(Checker *checker, Structure *structure, const Node *field)
     structure->alignment = MAX(structure->alignment, alignment);
     structure->value_count += (int)values;
     structure->depth = MAX(structure->depth, depth);
+    describe_field(checker, structure, field->text, type);
     return true;
 }
 
 const DataType *type_structure(Checker *checker, const Node *declaration) {
     Structure *structure = NEW(checker->arena, Structure);
-    *structure = (Structure){.name = declaration->text, .alignment = 1, .location = declaration->location};
+    *structure = (Structure){.name = declaration->text, .alignment = 1, .record = {declaration->text}};
     bool is_sound = true;
     EACH (field, declaration->items) is_sound &= add_field(checker, structure, *field);
     structure->bytes = roundup(structure->bytes, structure->alignment);

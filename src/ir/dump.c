@@ -60,6 +60,7 @@ static void write_call(Text *text, const Expr *expr) {
     bool shows_type = op_info(expr->op)->kind == OP_KIND_CAST || expr->op == OP_RAMP || expr->op == OP_SLICE;
     if (!is_constructor) text_printf(text, "%s%s", op_info(expr->op)->key, shows_type ? "_" : "");
     if (is_constructor || shows_type) text_append(text, type_name(text->arena, expr->type));
+    if (expr->callee) text_printf(text, " %s", expr->callee->name);
     if (expr->var) text_printf(text, " %s", expr->var->name);
     write_operands(text, expr, "(", ")");
 }

@@ -1,6 +1,7 @@
 #include "ir/evaluate.h"
 
 #include "base/diagnostics.h"
+#include "ir/half.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -194,6 +195,10 @@ Fault evaluate_op(Op op, Scalar from, Scalar to, const Value *operands, Value *r
     OpKind kind = op_info(op)->kind;
     if (kind == OP_KIND_COMPARE)
         *result = (Value){.i = compare(op, from, operands)};
+    else if (op_widens_half(op))
+        *result = (Value){.f = half_value(op, operands[0].u)};
+    else if (op_narrows_to_half(op))
+        *result = (Value){.u = half_bits(op, operands[0].f)};
     else if (op == OP_BITCAST)
         *result = from_bits(to, bits_of(from, operands[0]));
     else if (kind == OP_KIND_CAST && scalar_is_float(from))

@@ -106,6 +106,7 @@ typedef struct {
     LIST(Kernel *) kernels;
     LIST(const Source *) sources; /* the file and all that it imports */
     KnobList knobs;
+    LIST(const Extern *) externs;
     bool uses_lanes; /* so the program differs from one vector width to the next */
 } Program;
 

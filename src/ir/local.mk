@@ -4,3 +4,4 @@ libcompiler_a_SOURCES += \
     src/ir/op.c src/ir/op.h src/ir/ops.def src/ir/ops_gpu.def src/ir/query.c src/ir/stmt.c src/ir/stmt.h \
     src/ir/type.c src/ir/type.h src/ir/var.c src/ir/var.h src/ir/verify.c src/ir/verify.h src/ir/walk.c \
     src/ir/walk.h
+libcompiler_a_SOURCES += src/ir/foreign.h src/ir/half.c src/ir/half.h

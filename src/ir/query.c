@@ -99,6 +99,7 @@ bool block_affects(Block block, Expr *expr) {
 
 static bool may_fault(Expr *expr, void *unused) {
     (void)unused;
+    if (expr->op == OP_CALL) return true;
     if (expr->op == OP_LOAD) return expr->count > 0;
     if ((expr->op != OP_DIV && expr->op != OP_REM && expr->op != OP_MOD) || scalar_is_float(expr->type.scalar))
         return false;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/context.h"
+#include "ir/foreign.h"
 #include "ir/type.h"
 
 typedef struct Expr Expr;
@@ -46,6 +47,8 @@ typedef struct Var {
     int alignment; /* promised for the first element, in bytes, or 0 */
     Space space;
     const Value *table; /* the elements of a VAR_TABLE, in memory order */
+    const Record *record; /* the struct whose fields the innermost dimension of a parameter runs over, or NULL */
+    bool is_texture;      /* an `in` array that a GPU should read through its read-only cache */
 } Var;
 
 typedef LIST(Var *) VarList;

@@ -53,6 +53,7 @@ static bool special_is_well_typed(const Expr *expr) {
     case OP_CONST: return expr->type.lanes == 1;
     case OP_VAR: return type_equal(expr->type, expr->var->type);
     case OP_LOAD: return load_is_well_typed(expr);
+    case OP_CALL: return expr->type.lanes == 1 && expr->count == expr->callee->parameters.count;
     case OP_SELECT:
     case OP_CHOOSE:
         return is_truth_of(expr->args[0], expr->op == OP_SELECT ? expr->type.lanes : 1) && operands_alike(expr, 1) &&

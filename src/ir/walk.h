@@ -54,7 +54,7 @@ bool block_has_loops(Block block); /* of either kind */
 bool block_jumps(Block body, StmtKind kind);
 /* Whether running `block` could change the value of `expr`, or declares something that it uses. */
 bool block_affects(Block block, Expr *expr);
-/* Whether evaluating it where the source does not could crash: it loads, or divides integers by a variable. */
+/* Whether evaluating it where the source does not could crash: it loads, calls, or divides by a variable. */
 bool expr_may_fault(Expr *expr);
 
 /* One place where a variable is read or assigned. An update is one access, which writes. */

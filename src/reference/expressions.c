@@ -132,6 +132,7 @@ Number interpret_expr(Interpreter *interpreter, const Expr *expr, int lane) {
     interpreter_spend(interpreter, 1);
     switch (expr->op) {
     case OP_LOAD: return load(interpreter, expr, lane);
+    case OP_CALL: return interpret_call(interpreter, expr);
     case OP_AND_THEN:
     case OP_OR_ELSE: return short_circuit(interpreter, expr);
     case OP_SELECT:

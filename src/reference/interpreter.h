@@ -96,6 +96,9 @@ Number interpret_expr(Interpreter *interpreter, const Expr *expr, int lane);
 /* `operands` has three entries, the unused ones zero. */
 Number interpret_op(Interpreter *interpreter, const Expr *where, Op op, Scalar from, Scalar to, const Number *operands);
 
+/* externs.c */
+Number interpret_call(Interpreter *interpreter, const Expr *call);
+
 /* doubt.c: rounding may have sent the kernel another way through `region`, so whatever that assigns is undetermined. */
 void doubt_region(Interpreter *interpreter, Block region);
 /* The same for one assignment, whose subscripts or mask are in doubt. */

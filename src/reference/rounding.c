@@ -1,6 +1,7 @@
 #include "reference/rounding.h"
 
 #include "ir/evaluate.h"
+#include "ir/half.h"
 
 #include <float.h>
 #include <math.h>
@@ -166,11 +167,25 @@ static double conversion_error(Op op, Scalar from, Scalar to, const Number *oper
     return fmax(trunc(end_of(number, true)) - whole, whole - trunc(end_of(number, false)));
 }
 
+/* The bits of the 16-bit floats of one sign are in the order of their sizes. Those of a NaN may be any NaN's. */
+static double half_error(Op op, Number number) {
+    if (op_narrows_to_half(op)) {
+        double low = end_of(number, false), high = end_of(number, true);
+        if (isnan(number.value.f) || !signbit(low) != !signbit(high)) return INFINITY;
+        double bits = (double)half_bits(op, number.value.f);
+        return fmax(fabs((double)half_bits(op, low) - bits), fabs((double)half_bits(op, high) - bits));
+    }
+    double size = (double)(number.value.u & INT16_MAX);
+    if (size + number.error > INT16_MAX || number.error > size) return INFINITY;
+    return distance(half_value(op, (uint64_t)(size + number.error)), half_value(op, (uint64_t)size));
+}
+
 double rounding_error(const Freedoms *freedoms, Op op, Scalar from, Scalar to, const Number *operands, Value result) {
     OpKind kind = op_info(op)->kind;
     double given = operands[0].error + operands[1].error + operands[2].error;
     if (isinf(given) && !scalar_is_truth(from)) return INFINITY;
     if (kind < OP_KIND_COMPARE && scalar_is_float(from)) return float_error(freedoms, op, from, operands, result.f);
+    if (op_widens_half(op) || op_narrows_to_half(op)) return half_error(op, operands[0]);
     if (given == 0) return 0;
     if (kind == OP_KIND_COMPARE) return comparison_error(op, from, operands);
     if (kind == OP_KIND_CAST) return conversion_error(op, from, to, operands, result);

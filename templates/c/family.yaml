@@ -2,6 +2,9 @@
 inherits: c/names.yaml
 wraps_helpers: true
 
+extern:
+  template: c/extern.c
+
 operators:
   infix: {"?": 3, ":": 3, "||": 4, "&&": 5, "|": 6, "^": 7, "&": 8, "==": 10, "!=": 10, "<": 10, "<=": 10, ">": 10,
           ">=": 10, "<<": 11, ">>": 11, "+": 12, "-": 12, "*": 13, "/": 13, "%": 13}
@@ -144,6 +147,33 @@ spell:
           union { $T from; $R to; } bits = {a};
           return bits.to;
       }
+
+  # The 16-bit floats, with no branch, so that one text serves scalars and vectors. Adding a float of the right size
+  # scales or rounds a subnormal.
+  every_lane: {scalar: $a, any: $broadcast($a)}
+  is_below: $lt<signed>($bitcast<unsigned -> signed>($a), $every_lane<signed>($b))
+  from_f16: |
+    $inline $R $self($T a) {
+        const $T size = (a & 0x7fffu) << 13;
+        const $T small = $bitcast<f32 -> u32>($bitcast<u32 -> f32>(size + 0x38800000u) - 6.103515625e-5f);
+        const $T large = $select<u32>($is_below(size, 0x0f800000), size + 0x38000000u, size | 0x7f800000u);
+        return $bitcast<u32 -> f32>($select<u32>($is_below(size, 0x00800000), small, large) | ((a & 0x8000u) << 16));
+    }
+  to_f16: |
+    $inline $R $self($T a) {
+        const $R bits = $bitcast<f32 -> u32>(a), size = bits & 0x7fffffffu;
+        const $R small = $bitcast<f32 -> u32>($bitcast<u32 -> f32>(size) + 0.5f) - 0x3f000000u;
+        const $R normal = (size - 0x37fff001u + ((size >> 13) & 1u)) >> 13;
+        const $R finite = $select<u32>($is_below(size, 0x38800000), small, normal);
+        const $R other = $select<u32>($is_below(size, 0x7f800001), $every_lane<u32>(0x7c00u), $every_lane<u32>(0x7e00u));
+        return $select<u32>($is_below(size, 0x47800000), finite, other) | ((bits >> 16) & 0x8000u);
+    }
+  from_bf16: $bitcast($a << 16)
+  to_bf16: |
+    $inline $R $self($T a) {
+        const $R bits = $bitcast<f32 -> u32>(a), nearest = bits + 0x7fffu + ((bits >> 16) & 1u);
+        return $select<u32>($is_below(bits & 0x7fffffffu, 0x7f800001), nearest, bits | 0x400000u) >> 16;
+    }
 
   update_add: {"!8bit !16bit, vector": $a += $b}
   update_sub: {"!8bit !16bit, vector": $a -= $b}

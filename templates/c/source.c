@@ -50,7 +50,8 @@
 #include <math.h>
 #endif
 #endif
-#ifdef _OPENMP
+{{#standalone}}{{#structs}}
+{{structs}}{{/structs}}{{/standalone}}#ifdef _OPENMP
 #include <omp.h>
 #endif
 {{#prelude}}

@@ -20,6 +20,9 @@ names:
     ibset ieor int integer ior leadz log log10 logical max merge merge_bits min mod modulo not popcnt real reshape selected_int_kind shifta
     shiftl shiftr sign sin sinh sqrt storage_size tan tanh transfer
 
+extern:
+  template: fortran/extern.f90
+
 # Each kind, and its name in iso_c_binding.
 kinds:
   c_bool: c_bool
@@ -346,6 +349,46 @@ spell:
     int -> int: $a
     any -> int: transfer($a, 0_$R)
     any -> float: transfer($a, 0.0_$R)
+  # Adding a float of the right size scales or rounds a subnormal.
+  from_f16: |
+    elemental real(f32) function $self(a) result(r)
+      integer(i32), value :: a
+      integer(i32) :: bits
+      bits = shiftl(iand(a, 32767), 13)
+      if (bits < int(z"00800000")) then
+        bits = transfer(transfer(bits + int(z"38800000"), r) - 6.103515625e-5_f32, bits)
+      else if (bits < int(z"0f800000")) then
+        bits = bits + int(z"38000000")
+      else
+        bits = ior(bits, int(z"7f800000"))
+      end if
+      r = transfer(ior(bits, shiftl(iand(a, 32768), 16)), r)
+    end function
+  to_f16: |
+    elemental integer(i32) function $self(a) result(r)
+      real(f32), value :: a
+      r = iand(transfer(a, r), int(z"7fffffff"))
+      if (r < int(z"38800000")) then
+        r = transfer(transfer(r, a) + 0.5_f32, r) - int(z"3f000000")
+      else if (r < int(z"47800000")) then
+        r = shiftr(r - int(z"37fff001") + iand(shiftr(r, 13), 1), 13)
+      else
+        r = merge(int(z"7e00"), int(z"7c00"), r > int(z"7f800000"))
+      end if
+      r = ior(r, iand(shiftr(transfer(a, r), 16), 32768))
+    end function
+  from_bf16: transfer(shiftl($a, 16), 0.0_f32)
+  to_bf16: |
+    elemental integer(i32) function $self(a) result(r)
+      real(f32), value :: a
+      r = iand(transfer(a, r), int(z"7fffffff"))
+      if (r > int(z"7f800000")) then
+        r = ior(shiftr(r, 16), 64)
+      else
+        r = shiftr(r + 32767 + iand(shiftr(r, 16), 1), 16)
+      end if
+      r = ior(r, iand(shiftr(transfer(a, r), 16), 32768))
+    end function
 
   thread_count: $max_threads()
   max_threads: |

@@ -11,7 +11,7 @@ machine:
 
 isa:
   rank: 3
-  attribute: __attribute__((target("avx2,fma,bmi,bmi2")))
+  attribute: __attribute__((target("avx2,f16c,fma,bmi,bmi2")))
   test: |-
     __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
     __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2")
@@ -37,6 +37,18 @@ spell:
           return ($T<double>)_mm256_inserti128_si256(_mm256_castsi128_si256((__m128i)a), (__m128i)b, 1);
       }
   in_order: {32B: "_mm256_permute4x64_epi64($a, 0xd8)"}
+
+  # Every processor with AVX2 has F16C.
+  from_f16:
+    32B: |
+      $cast { return _mm256_cvtph_ps(_mm_packus_epi32((__m128i)$low(a), (__m128i)$high(a))); }
+    vector: |
+      $cast { return _mm_cvtph_ps(_mm_packus_epi32((__m128i)a, (__m128i)a)); }
+  to_f16:
+    32B: |
+      $cast { return ($R)_mm256_cvtepu16_epi32(_mm256_cvtps_ph(a, _MM_FROUND_TO_NEAREST_INT)); }
+    vector: |
+      $cast { return ($R)_mm_cvtepu16_epi32(_mm_cvtps_ph(a, _MM_FROUND_TO_NEAREST_INT)); }
 
   fma, madd: {vector: "${mm}_fmadd_${kind}($a, $b, $c)"}
   rsqrt:

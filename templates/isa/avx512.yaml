@@ -13,7 +13,7 @@ machine:
 
 isa:
   rank: 4
-  attribute: __attribute__((target("avx512f,avx512bw,avx512cd,avx512dq,avx512vl,fma,bmi,bmi2")))
+  attribute: __attribute__((target("avx512f,avx512bw,avx512cd,avx512dq,avx512vl,f16c,fma,bmi,bmi2")))
   test: |-
     __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
     __builtin_cpu_supports("avx512cd") && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl")
@@ -122,6 +122,12 @@ spell:
           return ${mm}_mask3_fmadd_pd(guess * error, p, guess, $eq(error, error));
       }
 
+  from_f16:
+    64B: |
+      $cast { return _mm512_cvtph_ps(_mm512_cvtepi32_epi16((__m512i)a)); }
+  to_f16:
+    64B: |
+      $cast { return ($R)_mm512_cvtepu16_epi32(_mm512_cvtps_ph(a, _MM_FROUND_TO_NEAREST_INT)); }
   convert:
     mask: $a
     int vector -> float: ${mm_larger}_cvt${signed_kind}_${kind<result>}(($I)$a)

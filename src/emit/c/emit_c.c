@@ -2,6 +2,7 @@
 
 #include "emit/c/function.h"
 #include "emit/entry_checks.h"
+#include "emit/foreign.h"
 #include "emit/isa.h"
 #include "emit/layout.h"
 #include "ir/dump.h"
@@ -101,11 +102,12 @@ static void add_entry_point(File *file, Fields *fields, const Entry *entry, cons
     const Kernel *kernel = entry->variants.items[0].kernel;
     const char *type = derived_name(file, entry, "variant"), *chooser = derived_name(file, entry, "choose");
     const char *chosen = derived_name(file, entry, "chosen");
-    const char *const keys[] = {"head", "variant_head", "chooser_head"}, *const names[] = {entry->name, type, chooser};
+    const char *const keys[] = {"variant_head", "chooser_head", "head"}, *const names[] = {type, chooser, entry->name};
     for (int k = 0; k < COUNT_OF(keys); k++) {
         if (k) names_close_scope(file->names);
         names_open_scope(file->names);
-        fields_text(fields, keys[k], wrapped(file, k ? 8 : 0, function_head(file->plain, kernel, names[k], false)));
+        HeadStyle style = names[k] == entry->name ? HEAD_EXPORTED : HEAD_PLAIN;
+        fields_text(fields, keys[k], wrapped(file, style == HEAD_EXPORTED ? 0 : 8, function_head(file->plain, kernel, names[k], style)));
     }
     StringList arguments = {0};
     EACH (parameter, kernel->parameters) PUSH(arena, arguments, names_of(file->names, *parameter));
@@ -202,6 +204,7 @@ void emit_c(Generation *generation) {
     bool has_names = true;
     EACH (entry, generation->entries) has_names &= names_export(file.names, entry->name, entry->kernel->location);
     if (!has_names || !lower(generation)) return;
+    fields_text(file.fields, "structs", foreign_define_structs(file.plain, generation));
     EACH (entry, generation->entries) add_entry(&file, entry);
     fields_text(file.fields, "helpers", helpers_text(context->arena, &file.helpers));
     fields_flag(file.fields, "is_strict", context->float_mode == FLOAT_STRICT);

@@ -2,6 +2,7 @@
  * costs nothing of OpenMP, and cannot be mistaken for a part of a parallel region that the caller is in. */
 #include "emit/c/function.h"
 
+#include "emit/foreign.h"
 #include "emit/layout.h"
 #include "ir/walk.h"
 
@@ -30,11 +31,11 @@ const char *function_failure(Printer *printer, const char *kernel_name, const ch
     return spell(printer->speller, "fail", TYPE_VOID, TYPE_VOID, 2, operands).text;
 }
 
-const char *function_head(Printer *printer, const Kernel *kernel, const char *name, bool is_restrict) {
+const char *function_head(Printer *printer, const Kernel *kernel, const char *name, HeadStyle style) {
     Arena *arena = printer->context->arena;
     const char *result = spell_type(printer->speller, kernel->result ? kernel->result->type : TYPE_VOID);
     StringList parameters = {0};
-    EACH (parameter, kernel->parameters) PUSH(arena, parameters, print_parameter(printer, *parameter, is_restrict));
+    EACH (parameter, kernel->parameters) PUSH(arena, parameters, style == HEAD_EXPORTED ? foreign_public_parameter(printer, *parameter) : print_parameter(printer, *parameter, style == HEAD_RESTRICT));
     return arena_printf(arena, "%s %s(%s)", result, name,
                         parameters.count ? layout_join(arena, parameters, ", ") : "void");
 }
@@ -268,7 +269,7 @@ const char *function_text(Printer *file, const Kernel *kernel, const char *name,
     Function function = {name, kernel_name, &text, .giving_up = kernel->result ? "return 0" : "return"};
     Printer *printer = function_printer(file, &function);
     names_open_scope(printer->names);
-    const char *head = function_head(printer, kernel, name, true);
+    const char *head = function_head(printer, kernel, name, HEAD_RESTRICT);
     for (int k = 0; k < check_count; k++) {
         print_open(printer, arena_printf(arena, "if (%s)", print_opposite(printer, checks[k].condition)));
         print_line(printer, "%s;", function_failure(printer, kernel_name, checks[k].reason));

@@ -9,4 +9,7 @@ const char *function_text(Printer *printer, const Kernel *kernel, const char *na
 /* The call that reports a failure, without a semicolon. */
 const char *function_failure(Printer *printer, const char *kernel_name, const char *reason);
 /* "void f(int64_t n, float *x)", naming the parameters in the current scope. */
-const char *function_head(Printer *printer, const Kernel *kernel, const char *name, bool is_restrict);
+/* An exported function takes pointers to structs; the others take pointers to their fields. */
+typedef enum { HEAD_EXPORTED, HEAD_PLAIN, HEAD_RESTRICT } HeadStyle;
+
+const char *function_head(Printer *printer, const Kernel *kernel, const char *name, HeadStyle style);

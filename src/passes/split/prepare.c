@@ -113,7 +113,7 @@ static Expr *prepare_cast(Preparer *preparer, const Expr *cast) {
         return expr_broadcast(context, expr_cast(context, cast->op, to, a->args[0]), a->type.lanes);
     if (cast->op == OP_CONVERT && a->op == OP_RAMP && a->type.scalar == SCALAR_I64 && !scalar_is_float(to))
         return narrow_ramp(context, a, to);
-    if (cast->op == OP_BITCAST) return split_node(context, OP_BITCAST, cast->type, a, NULL);
+    if (cast->op != OP_CONVERT && cast->op != OP_SATURATE) return split_node(context, cast->op, cast->type, a, NULL);
     return convert_in_steps(context, cast->op, to, a);
 }
 
