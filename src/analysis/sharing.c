@@ -28,6 +28,12 @@ Expr *sharing_only_place(Context *context, Block block, const Var *array) {
     return accesses.count ? accesses.items[0].place : NULL;
 }
 
+bool sharing_lanes_are_distinct(const Expr *place) {
+    for (int d = 0; d < place->count; d++)
+        if (place->args[d]->op == OP_RAMP && expr_is_integer(place->args[d]->args[1], NULL)) return true;
+    return place->type.lanes == 1;
+}
+
 static bool find(Context *context, Block block, const Stmt *wanted, Block *loops) {
     EACH (item, block) {
         Stmt *stmt = *item;
@@ -56,32 +62,39 @@ static bool tells_apart(Context *context, const Expr *place, Stmt *loop) {
     return false;
 }
 
-/* The loop that runs over one tile of `loops[at]`, or NULL. */
-static Stmt *tile_of(Context *context, Block loops, int at) {
-    const Stmt *outer = loops.items[at];
-    for (int i = at + 1; i < loops.count; i++) {
-        Stmt *inner = loops.items[i];
-        Expr *end = inner->end->op == OP_MIN ? inner->end->args[0] : inner->end;
+/* Whether a subscript is an index that stays within one step of `outer`, as the inner loop of a split does. */
+static bool is_tiled(Context *context, const Expr *place, const Stmt *outer, Block block) {
+    EACH (item, block) {
+        const Stmt *inner = *item;
+        if (is_tiled(context, place, outer, inner->body) || is_tiled(context, place, outer, inner->otherwise))
+            return true;
+        if (inner->kind != STMT_LOOP || inner->start->op != OP_VAR || inner->start->var != outer->var ||
+            inner->step < 0)
+            continue;
         int64_t size;
-        if (inner->start->op == OP_VAR && inner->start->var == outer->var && inner->step > 0 &&
-            linear_difference(context, end, inner->start, &size) && size <= outer->step)
-            return inner;
+        if (!linear_difference(context, inner->end->op == OP_MIN ? inner->end->args[0] : inner->end, inner->start,
+                               &size) ||
+            size > outer->step)
+            continue;
+        for (int d = 0; d < place->count; d++)
+            if (place->args[d]->op == OP_VAR && place->args[d]->var == inner->var) return true;
+        if (is_tiled(context, place, inner, inner->body)) return true;
     }
-    return NULL;
+    return false;
+}
+
+bool sharing_is_disjoint(Context *context, Stmt *loop, const Var *array) {
+    const Expr *place = sharing_only_place(context, loop->body, array);
+    return place && place->type.lanes == 1 &&
+           (tells_apart(context, place, loop) || is_tiled(context, place, loop, loop->body));
 }
 
 bool sharing_is_exclusive(Context *context, const Kernel *kernel, const Stmt *stmt, Expr *place) {
     Block loops = sharing_loops_around(context, kernel, stmt);
     for (int i = loops.count - 1; i >= 0 && !block_declares(loops.items[i]->body, place->var); i--) {
         Stmt *loop = loops.items[i];
-        if (!loop->is_forall && loop->mode <= LOOP_UNROLLED && !loop->is_jammed) continue;
-        if (!sharing_only_place(context, loop->body, place->var)) return false;
-        if (tells_apart(context, place, loop)) continue;
-        Stmt *tile = tile_of(context, loops, i);
-        bool is_tiled = false;
-        for (int d = 0; tile && d < place->count; d++)
-            is_tiled |= place->args[d]->op == OP_VAR && place->args[d]->var == tile->var;
-        if (!is_tiled) return false;
+        bool is_concurrent = loop->is_forall || loop->mode > LOOP_UNROLLED || loop->is_jammed;
+        if (is_concurrent && !sharing_is_disjoint(context, loop, place->var)) return false;
     }
     return true;
 }

@@ -31,7 +31,7 @@ static void hold(Kernel *kernel, Facts *facts, Stmt *loop, Var *array, Block *be
     Context *context = facts->context;
     Block whole = block_of(context, loop);
     Expr *place = sharing_only_place(context, whole, array), *value;
-    if (!place || place->mask || block_visit(whole, is_prefetch, array)) return;
+    if (!place || place->mask || !sharing_lanes_are_distinct(place) || block_visit(whole, is_prefetch, array)) return;
     for (int d = 0; d < place->count; d++)
         if (block_affects(whole, place->args[d])) return;
     if (!facts_in_bounds(facts, place)) return;

@@ -83,6 +83,7 @@ static void share_outputs(Team *team) {
         if (!(*output)->is_array)
             privatize_value(team, *output, op);
         else if (op != OP_NONE && !block_visit(body, is_atomic_on, *output) &&
+                 !sharing_is_disjoint(context, team->loop, *output) &&
                  dependence_in_loop(context, team->kernel, team->loop, *output))
             privatize_array(team, *output, op);
     }

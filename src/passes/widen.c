@@ -8,6 +8,7 @@
 #include "passes/widen.h"
 
 #include "ir/walk.h"
+#include "schedule/cost.h"
 
 enum { CHEAP_SIZE = 60, LINE_BYTES = 64 };
 
@@ -69,16 +70,11 @@ static bool add_size(Stmt *stmt, void *size) {
     return false;
 }
 
-static bool is_costly(Expr *expr, void *unused) {
-    (void)unused;
-    return op_info(expr->op)->kind == OP_KIND_MATH || expr->op == OP_SQRT;
-}
-
 /* Whether a branch is worth a test that skips it. */
 static bool is_heavy(Block block) {
     int size = 0;
     block_visit(block, add_size, &size);
-    return size > CHEAP_SIZE || block_has_loops(block) || block_visit_exprs(block, is_costly, NULL);
+    return size > CHEAP_SIZE || block_has_loops(block) || cost_has_math(block);
 }
 
 static void widen_branch(Widener *widener, Block branch, Expr *condition, Active active, Exits exits, Block *out) {

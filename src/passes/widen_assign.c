@@ -43,12 +43,6 @@ static Stmt *keep_extreme(Context *context, const Stmt *stmt, Expr *target, Expr
     return kept;
 }
 
-static bool lanes_are_distinct(const Expr *place) {
-    for (int d = 0; d < place->count; d++)
-        if (place->args[d]->op == OP_RAMP && expr_is_integer(place->args[d]->args[1], NULL)) return true;
-    return false;
-}
-
 static Expr *held(Context *context, Block *out, const char *name, Expr *value) {
     return value->type.lanes == 1 || value->op == OP_RAMP || value->op == OP_VAR || expr_is_integer(value, NULL)
                ? value
@@ -86,7 +80,7 @@ static void update_one_element(Widener *widener, const Stmt *stmt, Expr *target,
 
 static void store_lanes(Widener *widener, const Stmt *stmt, Expr *target, Expr *value, Active active, Block *out) {
     Context *context = widener->context;
-    if (active.mask && !widener->tail && lanes_are_distinct(target) && widen_is_safe(widener, stmt->target) &&
+    if (active.mask && !widener->tail && sharing_lanes_are_distinct(target) && widen_is_safe(widener, stmt->target) &&
         sharing_is_exclusive(context, widener->kernel, stmt, stmt->target)) {
         block_add(context, out, blend(context, stmt, target, value, active.mask));
         return;
@@ -133,7 +127,8 @@ void widen_assignment(Widener *widener, const Stmt *stmt, Active active, Block *
     Expr *value = widen_to_vector(widener, stmt->value, active);
     if (target->type.lanes == 1 && stmt->update != OP_NONE)
         update_one_element(widener, stmt, target, value, active, out);
-    else if (target->type.lanes == 1 || stmt->is_atomic || (stmt->update != OP_NONE && !lanes_are_distinct(target)))
+    else if (target->type.lanes == 1 || stmt->is_atomic ||
+             (stmt->update != OP_NONE && !sharing_lanes_are_distinct(target)))
         assign_lane_by_lane(widener, stmt, target, value, active, out);
     else
         store_lanes(widener, stmt, target, value, active, out);

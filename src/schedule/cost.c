@@ -311,3 +311,12 @@ bool cost_is_surely_below(Facts *facts, Stmt *loop, double cycles) {
     Estimate estimate = estimate_iteration(facts, loop, loop);
     return !estimate.scale && estimate.cycles * (double)facts_most_trips(facts, loop) < cycles;
 }
+
+static bool is_math(Expr *expr, void *unused) {
+    (void)unused;
+    return op_info(expr->op)->kind == OP_KIND_MATH || expr->op == OP_SQRT;
+}
+
+bool cost_has_math(Block block) {
+    return block_visit_exprs(block, is_math, NULL);
+}

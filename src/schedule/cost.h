@@ -25,3 +25,5 @@ Expr *cost_cycles(Facts *facts, Stmt *loop);
 /* The same as a guess, for one iteration. */
 double cost_of_iteration(Facts *facts, Stmt *loop);
 bool cost_is_surely_below(Facts *facts, Stmt *loop, double cycles);
+/* Whether it has a root or a transcendental function. */
+bool cost_has_math(Block block);

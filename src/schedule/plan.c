@@ -110,13 +110,18 @@ static void peel_boundaries(Plan *plan, Stmt *lanes) {
     schedule_try(plan->scheduler, "peel %s", lanes->label);
 }
 
+typedef struct {
+    Facts *facts;
+    Stmt *loop;
+} Balance;
+
+/* Whether some iterations of the loop take much longer than others. */
 static bool is_uneven(Stmt *stmt, void *data) {
-    const Stmt *loop = data;
+    const Balance *balance = data;
     if (stmt->kind == STMT_WHILE || stmt->kind == STMT_BREAK) return true;
-    if (stmt->kind != STMT_LOOP || stmt->start->var == loop->var) return false;
-    return block_affects((Block){(Stmt **)&loop, 1, 0}, stmt->start) !=
-               block_affects((Block){(Stmt **)&loop, 1, 0}, stmt->end) &&
-           stmt->end->op != OP_MIN && stmt->end->op != OP_VAR;
+    if (stmt->kind != STMT_LOOP || facts_most_trips(balance->facts, stmt) != INT64_MAX) return false;
+    Expr *trips = stmt_trip_count(balance->facts->context, stmt);
+    return expr_uses(trips, balance->loop->var) || expr_may_fault(trips);
 }
 
 /* The outermost forall with enough iterations to go round. */
@@ -138,7 +143,7 @@ static void hand_out_threads(Plan *plan) {
     Facts *facts = plan_facts(plan);
     double cycles = cost_of_iteration(facts, loop);
     if (cost_is_surely_below(facts, loop, 10 * CHUNK_CYCLES)) return;
-    bool is_dynamic = block_visit(loop->body, is_uneven, loop);
+    bool is_dynamic = block_visit(loop->body, is_uneven, &(Balance){facts, loop});
     const Marking *marking = marking_of(plan, loop);
     if (marking || (is_dynamic && cycles < CHUNK_CYCLES)) {
         int chunk = !marking ? 1 : marking->mode == LOOP_VECTOR ? 2 * marking->factor : marking->factor;

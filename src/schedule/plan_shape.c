@@ -147,6 +147,7 @@ static int interleaving(const Shape *shape) {
     double cycles = 0;
     stmt_visit(shape->lanes, add_cycles, &cycles);
     int carried = carried_values(shape), count = cycles <= FEW_CYCLES ? 4 : cycles <= 40 * FEW_CYCLES ? 2 : 1;
+    if (carried && carried <= 2 && cycles <= 4 * FEW_CYCLES) count = 4;
     if (shape->reduces) carried += block_outputs(shape->context, shape->lanes->body).count;
     if (block_visit(shape->lanes->body, is_rolled, shape->context))
         count = carried == 1 && cycles <= FEW_CYCLES                                   ? 8
