@@ -29,7 +29,7 @@ TileShape plan_default_shape(const Stencil *stencil, const Machine *machine) {
     int point_bytes = 0, reach = MAX(stencil->below[0] + stencil->above[0], 2);
     EACH (field, stencil->fields) point_bytes += scalar_bytes((*field)->array->type.scalar);
     int in_l1 = machine->l1_bytes / 2 / point_bytes;
-    TileShape shape = {.jam = default_jam(stencil)};
+    TileShape shape = {.jam = machine->vector_bytes ? default_jam(stencil) : 1};
     if (stencil->rank == 1) {
         shape.depth = 32;
         shape.tile[0] = MAX(in_l1, 2048);
@@ -144,7 +144,7 @@ static bool has_conditional_write(const Stencil *stencil) {
 
 Plan *plan_new(Context *context, const Stencil *stencil, const Machine *machine, TileShape shape) {
     Plan *plan = NEW(context->arena, Plan);
-    *plan = (Plan){stencil, shape, lanes_of(stencil, machine), .is_pipelined = stencil->rank == 3,
+    *plan = (Plan){stencil, shape, lanes_of(stencil, machine), .has_vectors = machine->vector_bytes, .has_masks = machine->has_mask_registers, .is_pipelined = stencil->rank == 3,
                    .sweeps = NEW_ARRAY(context->arena, SweepPlan, stencil->sweeps.count)};
     plan->is_direct = plan->is_pipelined && !has_conditional_write(stencil);
     for (int axis = 0; axis < plan_tiled_axes(stencil); axis++) {

@@ -24,7 +24,8 @@ typedef struct {
     const Stencil *stencil;
     TileShape shape;
     int lanes;              /* of the vector loops */
-    int step_lag[MAX_AXES]; /* between one step and the next */
+    bool has_vectors, has_masks;
+int step_lag[MAX_AXES]; /* between one step and the next */
     int most_lag[MAX_AXES]; /* of any sweep */
     int shift[MAX_AXES];
     int most_shifts; /* of any field in one step */

@@ -4,8 +4,9 @@
 #include "stencil/tiling.h"
 
 #include "ir/walk.h"
+#include "schedule/cpu.h"
 
-#include <sys/param.h>
+
 
 enum { VECTORS_IN_ONE_DIMENSION = 4 };
 
@@ -114,7 +115,8 @@ static void add_point(Tiling *tiling, const Stage *stage, Expr *const *at, Block
 typedef struct {
     Expr *first[MAX_AXES];
     int count;
-    Block *slots;
+bool are_long; /* at least a vector */
+Block *slots;
 } Rows;
 
 static void row_point(const Tiling *tiling, const Rows *rows, int row, const Stmt *loop, Expr **point) {
@@ -157,30 +159,68 @@ static Box part_after(const Stage *stage, int axis) {
     return box;
 }
 
-static void add_row_loop(Tiling *tiling, Block *block, const Stage *stage, const Rows *rows) {
-    Context *context = tiling->context;
-    int last = tiling->rank - 1;
-    move_row_ends(tiling, block, stage, rows, part_before(stage, last));
-    Stmt *loop = block_loop(context, block, tiling->names[last], stage->run.low[last], stage->run.high[last], 1);
+/* A loop over low..high that computes new values, and leaves it to the caller to store them. */
+static Stmt *add_point_loop(Tiling *tiling, Block *block, const Stage *stage, const Rows *rows, Expr *low, Expr *high, Block *stores) {
+    Stmt *loop = block_loop(tiling->context, block, tiling->names[tiling->rank - 1], low, high, 1);
     loop->location = stage->sweep->location;
-    Block stores = {0};
     for (int row = 0; row < rows->count; row++) {
         Expr *point[MAX_AXES];
         row_point(tiling, rows, row, loop, point);
-        add_point(tiling, stage, point, rows->slots, &loop->body, &stores);
+        add_point(tiling, stage, point, rows->slots, &loop->body, stores);
     }
-    block_add_all(context, &loop->body, stores);
-    if (!sweep_is_thin(context, stage->sweep, last)) {
-        loop->mode = LOOP_VECTOR;
-        loop->factor = MIN(tiling->plan->lanes * (last ? 1 : VECTORS_IN_ONE_DIMENSION), MAX_LANES);
+    return loop;
+}
+
+static void add_storing_loop(Tiling *tiling, Block *block, const Stage *stage, const Rows *rows, Expr *low, Expr *high) {
+    Block stores = {0};
+    Stmt *loop = add_point_loop(tiling, block, stage, rows, low, high, &stores);
+    block_add_all(tiling->context, &loop->body, stores);
+    if (!sweep_is_thin(tiling->context, stage->sweep, tiling->rank - 1))
+        tiling_vectorize(tiling, loop, tiling->rank > 1 ? 1 : VECTORS_IN_ONE_DIMENSION);
+}
+
+/* The last vector of a row overlaps the one before, whose stores destroy what it reads. So it is computed first. */
+static void add_whole_vectors(Tiling *tiling, Block *block, const Stage *stage, const Rows *rows) {
+    Context *context = tiling->context;
+    int axis = tiling->rank - 1, lanes = tiling->plan->lanes;
+    Expr *end = stage->run.high[axis], *last = index_plus(context, end, -lanes);
+    Block early = {0}, stores = {0};
+    Stmt *compute = add_point_loop(tiling, &early, stage, rows, last, end, &stores);
+    Expr *lane = index_add(context, expr_var(context, compute->var), -1, last);
+    EACH (store, stores) {
+        const char *name = arena_printf(context->arena, "last_%s", (*store)->value->var->name);
+        Var *held = var_new_array(context, name, (*store)->value->type.scalar, 1, (Expr *[]){expr_index(context, lanes)});
+        block_add(context, block, stmt_declare(context, held, NULL));
+        Expr *place = expr_load(context, held, &lane, NULL);
+        block_add(context, &compute->body, stmt_assign(context, place, (*store)->value));
+        (*store)->value = place;
     }
+    block_add(context, block, compute);
+    Stmt *vectors = block_loop(context, block, compute->var->name, stage->run.low[axis], last, lanes);
+    Expr *first = expr_var(context, vectors->var);
+    add_storing_loop(tiling, &vectors->body, stage, rows, first, expr_plus(context, first, lanes));
+    Stmt *finish = block_loop(context, block, compute->var->name, last, end, 1);
+    block_substitute(context, stores, compute->var, expr_var(context, finish->var));
+    finish->body = stores;
+    tiling_vectorize(tiling, compute, 1);
+    tiling_vectorize(tiling, finish, 1);
+}
+
+static void add_row_loop(Tiling *tiling, Block *block, const Stage *stage, const Rows *rows) {
+    int last = tiling->rank - 1;
+    move_row_ends(tiling, block, stage, rows, part_before(stage, last));
+    if (rows->are_long)
+        add_whole_vectors(tiling, block, stage, rows);
+    else
+        add_storing_loop(tiling, block, stage, rows, stage->run.low[last], stage->run.high[last]);
     move_row_ends(tiling, block, stage, rows, part_after(stage, last));
 }
 
-static void add_outer_loops(Tiling *tiling, Block *block, const Stage *stage, Expr *start, Expr *end, int count) {
+static void add_outer_loops(Tiling *tiling, Block *block, const Stage *stage, Expr *start, Expr *end, Rows rows) {
     Context *context = tiling->context;
-    Stmt *outer = block_loop(context, block, tiling->names[0], start, end, count);
-    Rows rows = {{expr_var(context, outer->var)}, count, &outer->body};
+    Stmt *outer = block_loop(context, block, tiling->names[0], start, end, rows.count);
+    rows.first[0] = expr_var(context, outer->var);
+    rows.slots = &outer->body;
     Block inside = {0}, *body = &inside;
     if (tiling->rank == 3) {
         Stmt *middle = block_loop(context, body, tiling->names[1], stage->run.low[1], stage->run.high[1], 1);
@@ -191,19 +231,34 @@ static void add_outer_loops(Tiling *tiling, Block *block, const Stage *stage, Ex
     block_add_all(context, &outer->body, inside);
 }
 
+/* A reduction must not see a point twice. */
+static bool overlaps_last_vector(const Tiling *tiling, const Sweep *sweep) {
+    Stmt loop = {STMT_LOOP, .var = sweep->indices[tiling->rank - 1], .body = sweep->body, .step = 1};
+    loop.start = sweep->start[tiling->rank - 1];
+    loop.end = sweep->end[tiling->rank - 1];
+    return tiling->plan->has_vectors && !tiling->plan->has_masks && !tiling->stencil->reductions.count && !loop_why_not_lanes(tiling->context, &loop);
+}
+
+/* The fast loop takes what it can, and a plain one the rest. */
 static void add_jammed_loops(Tiling *tiling, Block *block, const Stage *stage) {
     Context *context = tiling->context;
     Expr *start = stage->run.low[0], *end = stage->run.high[0];
-    int jam = tiling->plan->shape.jam;
-    for (int axis = 0; axis < tiling->rank; axis++)
-        if (sweep_is_thin(context, stage->sweep, axis)) jam = 1;
-    if (jam > 1) {
-        Expr *odd = expr_binary(context, OP_REM, box_extent(context, stage->run, 0), expr_index(context, jam));
-        Expr *rest = index_name(context, block, tiling->names[0], "_rest", expr_sub(context, end, odd));
-        add_outer_loops(tiling, block, stage, start, rest, jam);
+    Rows fast = {.count = tiling->plan->shape.jam, .are_long = overlaps_last_vector(tiling, stage->sweep)};
+    bool has_fast = fast.count > 1 || fast.are_long;
+    for (int axis = 0; axis < tiling->rank; axis++) has_fast &= !sweep_is_thin(context, stage->sweep, axis);
+    if (has_fast) {
+        Expr *odd = expr_binary(context, OP_REM, box_extent(context, stage->run, 0), expr_index(context, fast.count));
+        Expr *rest = fast.count > 1 ? expr_sub(context, end, odd) : end;
+        if (fast.are_long) {
+            Expr *length = box_extent(context, stage->run, tiling->rank - 1);
+            Expr *is_long = expr_binary(context, OP_GE, length, expr_index(context, tiling->plan->lanes));
+            rest = expr_ternary(context, OP_CHOOSE, is_long, rest, start);
+        }
+        rest = index_name(context, block, tiling->names[0], "_rest", rest);
+        add_outer_loops(tiling, block, stage, start, rest, fast);
         start = rest;
     }
-    add_outer_loops(tiling, block, stage, start, end, 1);
+    add_outer_loops(tiling, block, stage, start, end, (Rows){.count = 1});
 }
 
 void tiling_add_rows(Tiling *tiling, Block *block, const Stage *stage) {

@@ -126,7 +126,7 @@ static void add_copy_out(Tiling *tiling, Block *block) {
     Box box = tiling_name_box(tiling, block, tiling_behind(tiling, lag, limit), "_done_low", "_done_high");
     int first = block->count;
     views_copy(tiling, block, moves, box);
-    if (block->count > first) block->items[first]->comment = "Store the points that have made every step of the pass.";
+    if (block->count > first) LAST(*block)->comment = "Store the points that have made every step of the pass.";
 }
 
 /* A single step cannot write the arrays while it reads them. */

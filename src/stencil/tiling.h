@@ -50,6 +50,8 @@ View view_shifted(const Tiling *tiling, Block *block, const Field *field, Expr *
 Expr *view_element(const Tiling *tiling, const View *view, Expr *const *point, Block *lets);
 /* Copies the points of the box that are within each field, in ascending order. */
 void views_copy(const Tiling *tiling, Block *block, MoveList moves, Box box);
+/* Marks a loop to run that many vectors at a time, if the machine and the body allow. */
+void tiling_vectorize(const Tiling *tiling, Stmt *loop, int vectors);
 /* The box cut down to the field's array, where the hull may be larger than that. */
 Box view_clip(const Tiling *tiling, const Field *field, Box box);
 /* The points of the current tile, `lag` behind it, that are within `limit`. */

@@ -1,16 +1,22 @@
 /* Where the fields are during a pass, and copying them from one place to another. */
 #include "stencil/tiling.h"
 
+#include "ir/linear.h"
+#include "schedule/cpu.h"
+
+#include <sys/param.h>
+
 enum { LINE_BYTES = 64 };
 
 /* Rows start on cache lines, and an odd number of lines apart, so that they do not compete for the same sets.
  * In two dimensions, neighbours also stay clear of a multiple of 4 KB, where loads would wait for unrelated stores. */
-static Expr *padded_row(const Tiling *tiling, Expr *extent, Scalar element) {
+static Expr *padded_row(const Tiling *tiling, Block *block, Expr *extent, Scalar element) {
     Context *context = tiling->context;
     int per_line = LINE_BYTES / scalar_bytes(element);
     Expr *lines = index_divide_up(context, extent, expr_index(context, per_line));
     if (tiling->rank > 1) lines = expr_binary(context, OP_OR, lines, expr_index(context, 1));
     if (tiling->rank == 2) {
+        lines = index_name(context, block, "lines", "", lines);
         Expr *near = expr_binary(context, OP_AND, expr_plus(context, lines, 1), expr_index(context, 61));
         Expr *is_near = expr_binary(context, OP_EQ, near, expr_index(context, 0));
         lines = expr_ternary(context, OP_CHOOSE, is_near, expr_plus(context, lines, 4), lines);
@@ -33,7 +39,7 @@ static void declare_buffer(const Tiling *tiling, Block *block, const char *name,
     if (seams) dimensions[rank++] = seams;
     for (int axis = 0; axis < last; axis++) dimensions[rank++] = extents[axis];
     if (count > 1) dimensions[rank++] = expr_index(context, count);
-    dimensions[rank++] = index_name(context, block, name, "_row", padded_row(tiling, extents[last], element));
+    dimensions[rank++] = index_name(context, block, name, "_row", padded_row(tiling, block, extents[last], element));
     Var *buffer = var_new_array(context, name, element, rank, dimensions);
     buffer->alignment = LINE_BYTES;
     block_add(context, block, stmt_declare(context, buffer, NULL));
@@ -58,7 +64,9 @@ View view_shifted(const Tiling *tiling, Block *block, const Field *field, Expr *
     View view = tiling->windows[field->number];
     for (int axis = 0; view.buffer && axis < tiling->rank; axis++) {
         Expr *origin = index_add(tiling->context, view.origin[axis], tiling->plan->shift[axis], shifts);
-        view.origin[axis] = index_name(tiling->context, block, tiling->names[axis], "_origin", origin);
+        int64_t constant = linear_of(tiling->context, origin).constant;
+ origin = index_name(tiling->context, block, tiling->names[axis], "_origin", index_plus(tiling->context, origin, -constant));
+ view.origin[axis] = index_plus(tiling->context, origin, constant);
     }
     return view;
 }
@@ -88,6 +96,12 @@ Box view_clip(const Tiling *tiling, const Field *field, Box box) {
     return box_equal(own, all, tiling->rank) ? box : box_intersection(context, box, own, tiling->rank);
 }
 
+void tiling_vectorize(const Tiling *tiling, Stmt *loop, int vectors) {
+    if (!tiling->plan->has_vectors || loop_why_not_lanes(tiling->context, loop)) return;
+    loop->mode = LOOP_VECTOR;
+    loop->factor = MIN(tiling->plan->lanes * vectors, MAX_LANES);
+}
+
 static void copy_box(const Tiling *tiling, Block *block, MoveList moves, Box box) {
     Context *context = tiling->context;
     Block nest = {0}, lets = {0}, *body = &nest;
@@ -95,17 +109,21 @@ static void copy_box(const Tiling *tiling, Block *block, MoveList moves, Box box
     Stmt *loop = NULL;
     for (int axis = 0; axis < tiling->rank; axis++) {
         if (index_is_at_most(context, box.high[axis], box.low[axis])) return;
-        loop = block_loop(context, body, tiling->names[axis], box.low[axis], box.high[axis], 1);
+        if (axis == tiling->rank - 1 && axis) {
+box.low[axis] = index_name(context, block, tiling->names[axis], "_start", box.low[axis]);
+box.high[axis] = index_name(context, block, tiling->names[axis], "_stop", box.high[axis]);
+}
+loop = block_loop(context, body, tiling->names[axis], box.low[axis], box.high[axis], 1);
         point[axis] = expr_var(context, loop->var);
         body = &loop->body;
     }
-    loop->mode = LOOP_VECTOR;
-    loop->factor = tiling->plan->lanes;
+    
     EACH (move, moves) {
         Expr *value = view_element(tiling, &move->from, point, &lets);
         block_add(context, body, stmt_assign(context, view_element(tiling, &move->to, point, &lets), value));
     }
-    block_add_all(context, &lets, nest.items[0]->body);
+    tiling_vectorize(tiling, loop, 1);
+block_add_all(context, &lets, nest.items[0]->body);
     nest.items[0]->body = lets;
     block_add_all(context, block, nest);
 }
