@@ -17,9 +17,9 @@ typedef struct {
 typedef LIST(Direction) DirectionList;
 
 static Expr *host_size(Launch *launch, const char *name, Expr *value) {
-    Expr *size =
-        value->op == OP_CONST || value->op == OP_VAR ? value : block_let(launch->context, &launch->host, name, value);
-    PUSH(launch->context->arena, launch->sizes, size);
+    if (value->op == OP_CONST || value->op == OP_VAR) return value;
+    Expr *size = block_let(launch->context, &launch->host, name, value);
+    PUSH(launch->context->arena, launch->counts, size->var);
     return size;
 }
 
@@ -144,7 +144,7 @@ static Direction direction_of(Launch *launch, Stmt *loop) {
     }
     const GridLoop *first = direction.members.items[0]->grid;
     Expr *per_tile = expr_times(context, direction.slots, loops.count > 1 ? 1 : first->run * first->times);
-    if (loops.count > 1) PUSH(context->arena, launch->sizes, runs);
+
     direction.tiles = gpu_divide_up(context, runs, per_tile);
     return direction;
 }
@@ -213,6 +213,7 @@ void launch_place_threads(Launch *launch) {
         PUSH(context->arena, launch->sizes, grid->loop->end);
         launch->iterations = expr_mul(context, launch->iterations, trip_count(launch, grid->loop));
     }
+    PUSH(context->arena, launch->sizes, launch->iterations);
     place_in_team(launch);
     DirectionList directions = count_tiles(launch);
     ExprList extents = {0};

@@ -58,6 +58,9 @@ static Expr *declare_indices(const Items *items, bool is_clamped, Block *out) {
         const Coordinate *at = &items->launch->coordinates.items[k];
         const Stmt *loop = at->grid->loop;
         Expr *item = current_item(items, k), *index = item_index(context, at, item);
+        if (at->is_ragged)
+            is_live = expr_both(context, is_live, nest_is_before_end(context, loop, expr_var(context, loop->var)));
+        if (at->first->op == OP_VAR && at->first->var == loop->var) continue;
         if (at->local) {
             Expr *local = expr_add(context, at->first_local, item_distance(context, at, item));
             block_add(context, out, stmt_declare(context, at->local, local));
@@ -65,8 +68,6 @@ static Expr *declare_indices(const Items *items, bool is_clamped, Block *out) {
         if (is_clamped && at->is_ragged)
             index = expr_binary(context, OP_MIN, index, linear_tidy(context, expr_plus(context, loop->end, -1)));
         block_add(context, out, stmt_declare(context, loop->var, index));
-        if (at->is_ragged)
-            is_live = expr_both(context, is_live, nest_is_before_end(context, loop, expr_var(context, loop->var)));
     }
     return is_live;
 }
@@ -211,7 +212,9 @@ static Block spread(Items *items, Block block) {
         add_leaf(items, leaf, block_from(block, i), needs_guard(items, leaf), &out);
         leaf = (Block){0};
         if (is_total(stmt)) {
-            add_leaf(items, block_of(context, stmt), (Block){0}, false, &out);
+            Block totals = block_of(context, stmt);
+            while (i + 1 < block.count && is_total(block.items[i + 1])) block_add(context, &totals, block.items[++i]);
+            add_leaf(items, totals, (Block){0}, false, &out);
             continue;
         }
         Stmt *spine = arena_copy(context->arena, stmt, sizeof *stmt);
@@ -315,28 +318,30 @@ static void add_coordinate(Items *items, Coordinate *at) {
     if (loop || plan_axis(launch->plan, at->grid->loop)) vars_add(context, &items->varying, index);
     if (at->local) vars_add(context, &items->varying, at->local);
     at->first_in_full = at->first;
-    if (plan_items(launch->plan) == 1) {
-        PUSH(context->arena, launch->bounded, index);
+    if (loop || (at->is_ragged && items->is_guarded && plan_items(launch->plan) > 1)) {
+        at->first = launch_let(launch, &launch->tile_head, gpu_name(context, index, "first"), at->first);
         return;
     }
-    at->first = launch_let(launch, &launch->tile_head, gpu_name(context, index, "first"), at->first);
-    if (!vars_contain(&items->varying, index)) block_substitute(context, launch->body, index, at->first);
+    /* All items have the same index here, and it is never clamped. */
+    PUSH(context->arena, launch->bounded, index);
+    if (at->local) block_add(context, &launch->tile_head, stmt_declare(context, at->local, at->first_local));
+    block_add(context, &launch->tile_head, stmt_declare(context, index, at->first));
+    at->first = expr_var(context, index);
 }
 
 void launch_spread_items(Launch *launch) {
     Items items = {.launch = launch};
+    bool is_alone = !block_visit(launch->body, is_collective, launch);
     find_varying(&items, launch->body);
+    EACH (at, launch->coordinates) items.is_guarded |= at->is_ragged && !is_alone;
     EACH (at, launch->coordinates) add_coordinate(&items, at);
     if (!items.position.count) items.is_live = declare_indices(&items, false, &launch->tile_head);
-    bool is_alone = !block_visit(launch->body, is_collective, launch);
-    if (is_alone && items.position.count) {
-        launch->body = spread_in_two_versions(&items);
-    } else if (is_alone) {
-        Block body = launch->body;
-        launch->body = (Block){0};
-        gpu_add_guarded(launch->context, &launch->body, items.is_live, body);
-    } else {
-        EACH (at, launch->coordinates) items.is_guarded |= at->is_ragged;
-        launch->body = spread(&items, launch->body);
-    }
+    Block body = {0};
+    if (!is_alone)
+        body = spread(&items, launch->body);
+    else if (items.position.count)
+        body = spread_in_two_versions(&items);
+    else
+        gpu_add_guarded(launch->context, &body, items.is_live, launch->body);
+    launch->body = body;
 }

@@ -89,6 +89,16 @@ static bool mark_unrolled(Stmt *stmt, void *context) {
     return false;
 }
 
+static void join_conditions(Context *context, Stmt *stmt, Block *out, void *unused) {
+    (void)unused;
+    const Stmt *inner = stmt->body.count == 1 ? stmt->body.items[0] : NULL;
+    if (stmt->kind == STMT_IF && inner && inner->kind == STMT_IF && !stmt->otherwise.count && !inner->otherwise.count) {
+        stmt->value = expr_both(context, stmt->value, inner->value);
+        stmt->body = inner->body;
+    }
+    block_add(context, out, stmt);
+}
+
 static Block function_body(Launch *launch) {
     Context *context = launch->context;
     Block tile = launch->tile_head, body = launch->prologue;
@@ -184,6 +194,7 @@ void launch_lower(Context *context, Kernel *kernel, const Plan *plan, GpuProgram
                      function->shared_bytes, GPU_SHARED_BYTES);
     function->body = function_body(&launch);
     gpu_remove_unused(context, &function->body);
+    block_expand(context, &function->body, join_conditions, NULL);
     function->has_barriers = block_visit_exprs(function->body, is_barrier, NULL);
     function->parameters = function_parameters(&launch);
     add_launch(&launch, program->functions.count, out);

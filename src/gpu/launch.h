@@ -48,6 +48,7 @@ typedef struct {
 
     VarList bounded;      /* indices that exceed none of `sizes` by much */
     ExprList sizes;       /* on the host */
+    VarList counts;       /* on the host, and no greater than `iterations` */
     VarList partials;     /* each thread's own part of a reduction over the whole launch */
     VarList staged;       /* the shared copies of staged arrays */
     VarList scratch;      /* for reductions, one of each type */

@@ -119,12 +119,13 @@ static void add_parameter(Narrowing *narrowing, Var *var) {
     if (!var->is_array && var->type.scalar == SCALAR_I64) {
         bool is_thread_count = vars_contain(&launch->bounded, var);
         set_bound(narrowing, var, is_thread_count ? launch->function->threads : GPU_LARGEST_SIZE);
-        if (!is_thread_count) PUSH(context->arena, launch->sizes, expr_var(context, var));
+        if (!is_thread_count && !vars_contain(&launch->counts, var))
+            PUSH(context->arena, launch->sizes, expr_var(context, var));
     }
     if (var->is_array) PUSH(context->arena, launch->sizes, var_span(context, var));
     for (int d = 0; d < var->rank; d++) {
         expr_visit(var->dimensions[d].lower, note_product, launch);
-        if (var->dimensions[d].extent->op != OP_ADD) expr_visit(var->dimensions[d].extent, note_product, launch);
+        expr_visit(var->dimensions[d].extent, note_product, launch);
     }
 }
 

@@ -39,6 +39,7 @@ Expr *nest_index_at(Context *context, const Stmt *loop, Expr *number) {
 }
 
 Expr *nest_is_before_end(Context *context, const Stmt *loop, Expr *index) {
+    if (index->op == OP_CONST) return expr_binary(context, loop->step > 0 ? OP_GT : OP_LT, loop->end, index);
     return expr_binary(context, loop->step > 0 ? OP_LT : OP_GT, index, loop->end);
 }
 

@@ -109,7 +109,7 @@ static void accumulate_in_launch(Launch *launch, Var *var) {
 
 static void accumulate_in_team(Launch *launch, Stmt *loop, Block *out) {
     Context *context = launch->context;
-    Block region = block_of(context, loop), after = {0};
+    Block region = block_of(context, loop), totals = {0}, after = {0};
     Expr *stride = launch->plan->is_strided ? launch->teams : expr_index(context, 1);
     VarList outputs = block_outputs(context, region);
     EACH (var, outputs) {
@@ -117,11 +117,12 @@ static void accumulate_in_team(Launch *launch, Stmt *loop, Block *out) {
         AccumulatorList all = accumulate(context, region, *var, out);
         EACH (accumulator, all) {
             accumulator->is_atomic = vars_contain(&launch->plan->met, *var);
-            block_add(context, &after, team_total(launch, accumulator, launch->lanes, stride));
+            block_add(context, &totals, team_total(launch, accumulator, launch->lanes, stride));
+            flush(context, accumulator, NULL, &after);
         }
-        EACH (accumulator, all) flush(context, accumulator, NULL, &after);
     }
     block_add(context, out, loop);
+    block_add_all(context, out, totals);
     block_add_all(context, out, after);
 }
 

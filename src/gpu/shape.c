@@ -43,7 +43,7 @@ int64_t shape_most_trips(Context *context, Stmt *root, Block loops) {
     int64_t product = 1;
     EACH (loop, loops)
         if (__builtin_mul_overflow(product, facts_most_trips(&facts, *loop), &product)) return INT64_MAX;
-    return product;
+    return product >> 24 ? INT64_MAX : product; /* such a bound is only the range of a type */
 }
 
 bool shape_is_shorter(Context *context, const Stmt *loop, int64_t trips) {

@@ -6,9 +6,13 @@
  *                                          if lane == 0 { y[r] = t[0]; } */
 #include "gpu/launch.h"
 
-/* The arrays that some lane may have touched since the last barrier. */
 typedef struct {
     VarList read, written;
+} Touched;
+
+/* The arrays that may have been touched since the last barrier. */
+typedef struct {
+    Touched by_any, by_first; /* lane */
 } Pending;
 
 typedef struct {
@@ -16,9 +20,9 @@ typedef struct {
     VarList own; /* what each lane has a copy of */
 } Team;
 
-static Pending touched_by(const Team *team, Block block) {
+static Touched touched_by(const Team *team, Block block) {
     Context *context = team->launch->context;
-    Pending touched = {0};
+    Touched touched = {0};
     AccessList accesses = block_accesses(context, block, NULL);
     EACH (access, accesses)
         if (!vars_contain(&team->own, access->place->var))
@@ -26,12 +30,17 @@ static Pending touched_by(const Team *team, Block block) {
     return touched;
 }
 
-static void pending_add(Context *context, Pending *pending, Pending more) {
-    EACH (var, more.read) vars_add(context, &pending->read, *var);
-    EACH (var, more.written) vars_add(context, &pending->written, *var);
+static void touch(Context *context, Touched *touched, Touched more) {
+    EACH (var, more.read) vars_add(context, &touched->read, *var);
+    EACH (var, more.written) vars_add(context, &touched->written, *var);
 }
 
-static bool conflicts(const Pending *earlier, Pending later) {
+static void pending_add(Context *context, Pending *pending, Pending more) {
+    touch(context, &pending->by_any, more.by_any);
+    touch(context, &pending->by_first, more.by_first);
+}
+
+static bool conflicts(const Touched *earlier, Touched later) {
     EACH (var, later.written)
         if (vars_contain(&earlier->read, *var) || vars_contain(&earlier->written, *var)) return true;
     EACH (var, later.read)
@@ -39,14 +48,14 @@ static bool conflicts(const Pending *earlier, Pending later) {
     return false;
 }
 
-static void wait_for(const Team *team, Stmt *stmt, Pending *pending, Block *out) {
+static void wait_for(const Team *team, Stmt *stmt, bool is_by_first, Pending *pending, Block *out) {
     Context *context = team->launch->context;
-    Pending touched = touched_by(team, block_of(context, stmt));
-    if (conflicts(pending, touched)) {
+    Touched touched = touched_by(team, block_of(context, stmt));
+    if (conflicts(&pending->by_any, touched) || (!is_by_first && conflicts(&pending->by_first, touched))) {
         block_add(context, out, gpu_barrier(context));
         *pending = (Pending){0};
     }
-    pending_add(context, pending, touched);
+    touch(context, is_by_first ? &pending->by_first : &pending->by_any, touched);
 }
 
 /* One loop over the positions of the whole nest, whose body declares their indices. */
@@ -119,9 +128,9 @@ static void lower_compound(const Team *team, Stmt *stmt, Pending *pending, Block
     if (stmt->kind == STMT_WHILE && expr_has_op(stmt->value, OP_LOAD)) gpu_test_inside(context, stmt);
     Stmt head = *stmt;
     head.body = head.otherwise = (Block){0};
-    wait_for(team, &head, pending, out);
+    wait_for(team, &head, false, pending, out);
     Pending inside = {0}, other = {0};
-    if (stmt->kind != STMT_IF) pending_add(context, pending, touched_by(team, stmt->body));
+    if (stmt->kind != STMT_IF) touch(context, &pending->by_any, touched_by(team, stmt->body));
     pending_add(context, &inside, *pending);
     pending_add(context, &other, *pending);
     lower_block(team, &stmt->body, &inside);
@@ -137,7 +146,7 @@ static void add_for_first_lane(Launch *launch, Stmt *stmt, Block *out) {
     if (out->count && LAST(*out)->kind == STMT_IF && expr_equal(LAST(*out)->value, is_first))
         block_add(context, &LAST(*out)->body, stmt);
     else
-        gpu_add_guarded(context, out, is_first, block_of(context, stmt));
+        block_add(context, out, stmt_if(context, is_first, block_of(context, stmt)));
 }
 
 static void lower_stmt(const Team *team, Stmt *stmt, Pending *pending, Block *out) {
@@ -150,7 +159,7 @@ static void lower_stmt(const Team *team, Stmt *stmt, Pending *pending, Block *ou
         lower_compound(team, stmt, pending, out);
         return;
     }
-    wait_for(team, stmt, pending, out);
+    wait_for(team, stmt, is_for_one && !nest, pending, out);
     if (nest)
         deal_out(launch, nest, out);
     else if (is_for_one)
