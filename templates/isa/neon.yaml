@@ -35,7 +35,7 @@ spell:
       $inline bool $self($T m) { return vmaxvq_u32((uint32x4_t)m) != 0; }
   all:
     16B: |
-      $inline bool $self($T m) { return vminvq_u32((uint32x4_t)m) != 0; }
+      $inline bool $self($T m) { return vminvq_u8((uint8x16_t)m) != 0; }
   select:
     vector: |
       $inline $T $self($M m, $T a, $T b) { return ($T)vbslq_${kind}(($N<unsigned>)m, ($N)a, ($N)b); }

@@ -3,6 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")"
 flags="-Wall -Wextra -Werror ${KGEN_TEST_CFLAGS:--O1}"
+status=0
 
 # Sets the compiler for an ISA and what starts its programs, or fails if this machine cannot build for it.
 choose_tools() {
@@ -39,7 +40,8 @@ for isa in "$@"; do
     fi
     echo "$isa:"
     ${compiler% -std=*} -O1 vector_driver.c -o "driver_$isa" -ldl -lm
-    $launcher "./driver_$isa" "./$isa.so" "$isa.records"
+    $launcher "./driver_$isa" "./$isa.so" "$isa.records" || status=1
     ${compiler% -std=*} $flags "math_$isa.c" math_ulps.c -o "ulps_$isa" -lm
-    $launcher "./ulps_$isa" "${KGEN_TEST_BATCHES:-8}"
+    $launcher "./ulps_$isa" "${KGEN_TEST_BATCHES:-8}" || status=1
 done
+exit $status
