@@ -24,6 +24,9 @@ from generator.shrink import shrink
 
 WHOLE_FILE = ("refused", "compile_error")  # one kernel is enough to give these statuses to all
 TIME_LIMIT = 600
+# One ISA comes first only because it refuses sooner than all of them do.
+SCHEDULED_FOR = [("cpu", ["--isa=avx2"]), ("cpu", ["-t", "fortran"]), ("cpu", ["-t", "c"]), ("gpu", ["-t", "cuda"]),
+                 ("gpu", ["-t", "opencl"])]
 
 
 @dataclass
@@ -59,6 +62,28 @@ class Outcome:
 
 def float_options(kernel):
     return ["--strict-fp"] * kernel.is_strict
+
+
+def drop_refused_directives(options, kernel):
+    """Leaves a legal schedule. Any other error is left for the check to find."""
+    with tempfile.TemporaryDirectory() as folder:
+        for selector, selection in SCHEDULED_FOR:
+            while directives := kernel.schedules[selector]:
+                text = render_file([kernel])
+                Path(folder, "one.kdl").write_text(text)
+                run = subprocess.run([options.kgenc, "one.kdl", *selection, *float_options(kernel)], cwd=folder,
+                                     capture_output=True, text=True, errors="replace", timeout=TIME_LIMIT)
+                error = re.search(r"(?m)^one.kdl:(\d+):\d+: error", run.stderr)
+                head = text[:text.index(f"schedule {kernel.name} for {selector}")].count("\n") + 1
+                if not error or not 0 <= int(error[1]) - head <= len(directives):
+                    break
+                del directives[int(error[1]) - head - 1]  # the last, if the block as a whole is refused
+
+
+def make_kernel(options, seed):
+    kernel = random_kernel(seed, is_strict=seed % 2 == 1)
+    drop_refused_directives(options, kernel)
+    return kernel
 
 
 def read_verdict(record):
@@ -140,7 +165,7 @@ def run_batch(options, deadline, seeds):
     outcome = Outcome()
     if time.time() > deadline:
         return outcome
-    kernels = [random_kernel(seed, is_strict=seed % 2 == 1) for seed in seeds]
+    kernels = [make_kernel(options, seed) for seed in seeds]
     verdicts = check_each(options, kernels, whole_selection(options))
     for kernel in kernels:
         own = [verdict for verdict in verdicts if verdict.kernel == kernel.name]
@@ -183,15 +208,16 @@ def main():
     options = parse_options()
     if options.print:
         seeds = range(options.seed, options.seed + options.count)
-        print(render_file([random_kernel(seed, is_strict=seed % 2 == 1) for seed in seeds]))
+        print(render_file([make_kernel(options, seed) for seed in seeds]))
         return 0
     total = Outcome()
     with ProcessPoolExecutor(options.jobs) as pool:
         for outcome in pool.map(partial(run_batch, options, time.time() + options.seconds), batches(options)):
             total.passed += outcome.passed
             total.failures += outcome.failures
-    counts = ", ".join(f"{variant} {count}" for variant, count in sorted(total.passed.items()))
-    print(f"passed: {counts or 'none'}; failed: {len(total.failures)}")
+            if outcome.passed or outcome.failures:
+                counts = ", ".join(f"{variant} {count}" for variant, count in sorted(total.passed.items()))
+                print(f"passed so far: {counts or 'none'}; failed: {len(total.failures)}", flush=True)
     return 0 if total.passed and not total.failures else 1
 
 

@@ -36,7 +36,8 @@ class Kernel:
         self.switches, self.names = {}, set()
         self.sizes, self.values, self.arrays, self.items = [], [], [], []
         self.body, self.result_type = [], None
-        self.schedule = []
+        self.nests = []  # for each loop, the names of the indices that lead to it, its own last
+        self.schedules = {"cpu": [], "gpu": []}
 
     def allows(self, feature):
         if feature not in self.switches:
@@ -74,9 +75,10 @@ class Kernel:
         result = f" -> {self.result_type}" if self.result_type else ""
         signature = ",\n        ".join(parameter.declaration() for parameter in parameters)
         inputs = [line for parameter in parameters for line in parameter.bench] + [Node("tolerance 0;")]
-        schedule = [f"schedule {self.name} for cpu {render_block(self.schedule)}"] if self.schedule else []
+        schedules = [f"schedule {self.name} for {selector} {render_block(directives)}"
+                     for selector, directives in self.schedules.items() if directives]
         return "\n".join([item.declaration() for item in used_by(body, self.items)]
-                         + [f"kernel {self.name}({signature}){result} {body}"] + schedule
+                         + [f"kernel {self.name}({signature}){result} {body}"] + schedules
                          + [f"bench {self.name} {render_block(inputs)}", ""])
 
 

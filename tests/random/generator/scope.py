@@ -107,6 +107,7 @@ class Scope:
     def enter(self, index):
         self.repeated(index.trips)
         self.indices.append(index)
+        self.kernel.nests.append([index.name for index in self.indices])
 
     @property
     def parallel_indices(self):

@@ -6,6 +6,7 @@ from .kernel import Kernel
 from .loops import finished_block, forall, open_loops, open_repeat, some_axes
 from .ranges import arithmetic, confine, convert, random_range
 from .reductions import accumulate, new_reduction, update
+from .schedules import propose_schedules
 from .scope import Index, Scope, Variable, constant_axis
 from .statements import store
 from .values import BOOL, Node, Range, literal
@@ -238,7 +239,10 @@ def random_kernel(seed, is_strict):
     while True:
         try:
             kernel.body = make_body(kernel)
-            return kernel
+            break
         except Unfit:
             kernel.result_type = None
             kernel.statements_left = max(kernel.statements_left, 3)
+    if kernel.chance(0.35):
+        propose_schedules(kernel)
+    return kernel

@@ -53,7 +53,7 @@ def edits(node):
 
 def shrink(kernel, still_fails):
     """Edits the kernel in place for as long as `still_fails()` holds."""
-    root = Node("@ @", kernel.schedule, kernel.body)
+    root = Node("@ @ @", *kernel.schedules.values(), kernel.body)
     has_shrunk = True
     while has_shrunk:
         has_shrunk = False
