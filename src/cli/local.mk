@@ -5,3 +5,4 @@ kgenc_SOURCES = src/cli/main.c src/cli/commands.h src/cli/options.c src/cli/opti
 kgenc_SOURCES += src/cli/run.c src/cli/build.c src/cli/compare.c src/cli/config.c
 kgenc_SOURCES += src/cli/check.c
 kgenc_SOURCES += src/cli/explain.c
+dist_man_MANS += man/kgenc.1

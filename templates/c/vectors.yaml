@@ -100,7 +100,8 @@ spell:
   and_by_constant: {int vector: $a & $b}
   or_by_constant: {int vector: $a | $b}
   xor_by_constant: {int vector: $a ^ $b}
-  div_by_scalar, div_of_scalar: {float: $a / $b}
+  div_by_scalar: {float fast: $a * (1 / $b), float: $a / $b}
+  div_of_scalar: {float: $a / $b}
   lt_by_scalar: {"float !mask_registers, i32 !mask_registers": $a < $b}
   le_by_scalar: {"float !mask_registers, i32 !mask_registers": $a <= $b}
   gt_by_scalar: {"float !mask_registers, i32 !mask_registers": $a > $b}
@@ -108,7 +109,7 @@ spell:
   shl_by_scalar: $a << $b
   shr_by_scalar: $a >> $b
 
-  div_by_constant: {vector: $a / $b}
+  div_by_constant: {int vector: $a / $b}
   rem_by_constant: {int vector: $a % $b}
   mod_by_constant:
     unsigned vector: $a % $b

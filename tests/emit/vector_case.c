@@ -63,7 +63,7 @@ bool case_begin(Cases *cases, Scalar operand, Scalar index, Scalar result, const
     int widest = scalar_bytes(scalar_bytes(operand) > scalar_bytes(result) ? operand : result);
     int most_lanes = cases->machine->vector_bytes ? MOST_REGISTERS * cases->machine->vector_bytes / widest : 4;
     if (cases->lanes > most_lanes || case_random(cases, cases->one_in)) return false;
-    cases->record = (Record){.element_bytes = scalar_bytes(result), .is_float = scalar_is_float(result)};
+    cases->record = (CaseRecord){.element_bytes = scalar_bytes(result), .is_float = scalar_is_float(result)};
     va_list arguments;
     va_start(arguments, format);
     snprintf(cases->record.description, sizeof cases->record.description, "%s, %s to %s",

@@ -27,7 +27,7 @@ typedef struct {
     Value *values[ARRAY_COUNT];
     Expr *i, *k;
     Block *body;
-    Record record;
+    CaseRecord record;
 } Cases;
 
 uint64_t case_random(Cases *cases, uint64_t limit);

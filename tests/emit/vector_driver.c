@@ -15,7 +15,7 @@ enum { ROOM = 1 << 16, MOST_REPORTS = 40 };
 
 typedef void Case(void *, void *, void *, void *, void *, void *, int64_t);
 
-static Record record;
+static CaseRecord record;
 
 static void report_crash(int number) {
     (void)!write(STDOUT_FILENO, record.description, strlen(record.description));

@@ -12,4 +12,4 @@ typedef struct {
     int32_t bytes[ARRAY_COUNT];
     int32_t element_bytes;
     int32_t is_float, ignores_sign_of_zero;
-} Record;
+} CaseRecord;

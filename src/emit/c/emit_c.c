@@ -1,6 +1,7 @@
 #include "emit/c/emit_c.h"
 
 #include "emit/c/function.h"
+#include "emit/documentation.h"
 #include "emit/entry_checks.h"
 #include "emit/foreign.h"
 #include "emit/isa.h"
@@ -84,15 +85,6 @@ static void add_checks(File *file, Fields *fields, const Entry *entry, int commo
     }
 }
 
-static void add_documentation(Arena *arena, Fields *fields, const Kernel *kernel) {
-    StringList lines = layout_lines(arena, kernel->documentation ? kernel->documentation : "");
-    fields_flag(fields, "documentation", false);
-    EACH (line, lines) {
-        const char *text = layout_comment(arena, *line + (**line == ' '));
-        fields_text(fields_item(fields, "documentation"), "line", *text ? arena_printf(arena, " %s", text) : "");
-    }
-}
-
 static const char *derived_name(File *file, const Entry *entry, const char *ending) {
     return names_take_global(file->names, arena_printf(file->context->arena, "%s_%s", entry->name, ending));
 }
@@ -107,7 +99,8 @@ static void add_entry_point(File *file, Fields *fields, const Entry *entry, cons
         if (k) names_close_scope(file->names);
         names_open_scope(file->names);
         HeadStyle style = names[k] == entry->name ? HEAD_EXPORTED : HEAD_PLAIN;
-        fields_text(fields, keys[k], wrapped(file, style == HEAD_EXPORTED ? 0 : 8, function_head(file->plain, kernel, names[k], style)));
+        fields_text(fields, keys[k],
+                    wrapped(file, style == HEAD_EXPORTED ? 0 : 8, function_head(file->plain, kernel, names[k], style)));
     }
     StringList arguments = {0};
     EACH (parameter, kernel->parameters) PUSH(arena, arguments, names_of(file->names, *parameter));
@@ -130,7 +123,7 @@ static void add_entry_point(File *file, Fields *fields, const Entry *entry, cons
     else
         fields_text(fields, "no_variant", NULL);
     names_close_scope(file->names);
-    add_documentation(arena, fields, kernel);
+    documentation_describe(arena, fields, kernel);
 }
 
 static const char *upper_case(Arena *arena, const char *text) {
