@@ -3,3 +3,4 @@ bench_race_SOURCES = bench/race.c
 bench_race_LDADD = $(COMPILER_LIBS)
 EXTRA_DIST += bench/plain.c bench/race.py
 include bench/fortran/local.mk
+include bench/gpu/local.mk

@@ -1,0 +1,1 @@
+EXTRA_DIST += tests/gpu/language.kdl tests/gpu/schedules.kdl
