@@ -9,7 +9,7 @@ BENCH = "n = 6; at = [3, 1, 0, 1, 6, 2]; x = [0.5, 1, 2, 3, 4, 3e9];"
 FAULTS = {
     "forall i in 0..n { y[i] = x[at[i]]; }": "x[6] is out of bounds: index must be in 0..6 when i = 4, with n = 6",
     "for i in 0..n { s[1, at[i]] = 1; }": "s[1, 6] is out of bounds: index 2 must be in 0..4 when i = 4",
-    "y[0] = x[0..4][at[4]];": "lane 6 is out of bounds: the vector has 4 lanes",
+    "let v = x[0..4]; y[0] = v[at[4]];": "lane 6 is out of bounds: the vector has 4 lanes",
     "forall i in 0..4 { y[at[i]] = x[i]; }": "race: y[1] is written when i = 3, and written when i = 1",
     "forall i in 0..4 { s[i, 2] = s[at[i], 2]; }": "race: s[0, 2] is read when i = 2, and written when i = 0",
     "forall i in 0..2 { y[i] = s[at[i], 0]; s[1 + 2 * i, 0] += 1; }": "s[1, 0] is read when i = 1, and updated when i = 0",

@@ -26,15 +26,12 @@ def spmv(rows, cols):
                 y=floats(rows))
 
 
-def dot(n):
-    return dict(n=n, x=floats(n), y=floats(n))
-
-
 # For each: its arguments in order, its `out` and `inout` arrays, and its sizes.
 SUITE = {
     "saxpy": (lambda n: dict(n=n, a=f32(0.3), x=floats(n), y=floats(n)), "y", [(0,), (1,), (77,), (600001,)]),
-    "dot": (dot, "", [(0,), (1,), (77,), (300001,)]),
-    "dot_simd": (dot, "", [(0,), (1,), (77,), (30001,)]),
+    "dot": (lambda n: dict(n=n, x=floats(n), y=floats(n)), "", [(0,), (1,), (77,), (300001,)]),
+    # It fixes an order of its own, so only sums that are exact can be expected to agree.
+    "dot_simd": (lambda n: dict(n=n, x=integers(16, n, dtype=f32), y=integers(16, n, dtype=f32)), "", [(0,), (1,), (77,), (30001,)]),
     "jacobi": (lambda nj, ni, steps: dict(nj=nj, ni=ni, steps=steps, w=floats(5, high=0.4), a=floats(nj, ni)), "a",
                [(0, 0, 2), (1, 1, 1), (3, 3, 1), (13, 37, 0), (13, 37, 5), (601, 1031, 11)]),
     "heat3d": (lambda nk, nj, ni, steps: dict(nk=nk, nj=nj, ni=ni, steps=steps, c=f64(0.1),
