@@ -217,3 +217,8 @@ __global__ void threshold(int n, uint8_t level, const uint8_t *__restrict__ src,
 }
 
 } // namespace plain
+
+#undef X
+#undef Y
+#undef IN
+#undef OUT
