@@ -19,11 +19,15 @@ static void remember(Printer *printer, const char *key, const char *text) {
     map_put_string(printer->context->arena, &printer->speller->helpers->names, key, text);
 }
 
-static bool is_built_in(Printer *printer, const Extern *function) {
+/* Such a function takes any float, so it also stands for the C library's whose name has an `f` added. */
+static const char *built_in_name(Printer *printer, const Extern *function) {
     StringList names = table_words(printer->context->arena, printer->speller->table, "extern", "built_in");
-    EACH (name, names)
-        if (strcmp(*name, function->name) == 0) return true;
-    return false;
+    EACH (name, names) {
+        size_t length = strlen(*name);
+        if (strncmp(*name, function->name, length) != 0) continue;
+        if (!function->name[length] || strcmp(function->name + length, "f") == 0) return *name;
+    }
+    return NULL;
 }
 
 static bool is_first_use_of_header(Printer *printer, const Extern *function) {
@@ -36,13 +40,16 @@ static bool is_first_use_of_header(Printer *printer, const Extern *function) {
 static const char *wrapper_text(Printer *printer, const Extern *function, const char *wrapper) {
     Context *context = printer->context;
     const Table *table = printer->speller->table;
-    if (table_flag(table, "extern", "needs_source") && !function->source && !is_built_in(printer, function)) {
-        report_error(context, function->location, "the target %s has no function '%s'", table_text(table, "machine", "target"), function->name);
+    bool lacks_source = table_flag(table, "extern", "needs_source") && !function->source;
+    const char *name = lacks_source ? built_in_name(printer, function) : function->name;
+    if (!name) {
+        report_error(context, function->location, "the target %s has no function '%s'",
+                     table_text(table, "machine", "target"), function->name);
         report_note(context, function->location, "define it in a header beside this file, and name that after 'from'");
     }
     Fields *fields = fields_new(context->arena);
     bool is_first = is_first_use_of_header(printer, function);
-    fields_text(fields, "name", function->name);
+    fields_text(fields, "name", name);
     fields_text(fields, "wrapper", wrapper);
     fields_text(fields, "result", type_text(printer, function->result));
     fields_flag(fields, "has_header", function->header != NULL);
@@ -68,10 +75,13 @@ Spelled foreign_call(Printer *printer, const Expr *call) {
         PUSH(arena, arguments, print_text(printer, call->args[i]));
     }
     if (!recalled(printer, key.data)) {
-        remember(printer, key.data, names_take_global(printer->speller->names, arena_printf(arena, "kg_call_%s", function->name)));
-        PUSH(arena, printer->speller->helpers->definitions, wrapper_text(printer, function, recalled(printer, key.data)));
+        remember(printer, key.data,
+                 names_take_global(printer->speller->names, arena_printf(arena, "kg_call_%s", function->name)));
+        PUSH(arena, printer->speller->helpers->definitions,
+             wrapper_text(printer, function, recalled(printer, key.data)));
     }
-    return spelled_atom(arena_printf(arena, "%s(%s)", recalled(printer, key.data), layout_join(arena, arguments, ", ")));
+    return spelled_atom(
+        arena_printf(arena, "%s(%s)", recalled(printer, key.data), layout_join(arena, arguments, ", ")));
 }
 
 /* Of the whole layout. Two headers may then define the same struct, while two of one name that differ cannot pass. */
@@ -100,11 +110,14 @@ static void define_struct(Printer *printer, const Record *record, Text *definiti
     Fields *fields = fields_new(arena);
     fields_text(fields, "name", name);
     fields_text(fields, "hash", arena_printf(arena, "%08X", layout_hash(record)));
+    fields_flag(fields, "is_mixed", record->is_mixed);
     Names *members = names_new(printer->context, table);
     names_open_scope(members);
     EACH (field, record->fields) {
         Fields *item = fields_item(fields, "fields");
-        fields_text(item, "type", field->record ? recalled(printer, struct_key(arena, field->record)) : type_text(printer, field->scalar));
+        fields_text(item, "type",
+                    field->record ? recalled(printer, struct_key(arena, field->record))
+                                  : type_text(printer, field->scalar));
         fields_text(item, "field", names_take(members, field->name));
         fields_flag(item, "extents", false);
         EACH (extent, field->extents) fields_number(fields_item(item, "extents"), "extent", *extent);
@@ -123,6 +136,7 @@ const char *foreign_public_parameter(Printer *printer, const Var *parameter) {
     if (!parameter->record) return print_parameter(printer, parameter, false);
     Arena *arena = printer->context->arena;
     const char *name = names_declare(printer->names, parameter), *qualifier = parameter->kind == VAR_IN ? "const " : "";
-    names_bind(printer->names, parameter, arena_printf(arena, "((%s%s *)%s)", qualifier, type_text(printer, parameter->type.scalar), name));
+    names_bind(printer->names, parameter,
+               arena_printf(arena, "(%s%s *)%s", qualifier, type_text(printer, parameter->type.scalar), name));
     return arena_printf(arena, "%s%s *%s", qualifier, recalled(printer, struct_key(arena, parameter->record)), name);
 }

@@ -22,7 +22,7 @@ static Var *parameter_of(const Checker *checker, const Operand *array) {
 
 /* Whether the runtime can make its values. */
 static bool is_plain(const DataType *type) {
-    return type->structure ? !type->structure->is_mixed && !type->structure->has_halves : !type->storage;
+    return type->structure ? !type->structure->record.is_mixed && !type->structure->has_halves : !type->storage;
 }
 
 static bool is_first_entry(BenchCheck *check, const Node *entry) {
@@ -99,7 +99,8 @@ static bool check_random_range(Checker *checker, const BenchInput *input, Scalar
     return true;
 }
 
-static void check_random(Checker *checker, const CheckedKernel *owner, const Node *call, const Operand *array, BenchInput *input) {
+static void check_random(Checker *checker, const CheckedKernel *owner, const Node *call, const Operand *array,
+                         BenchInput *input) {
     bool is_given = is_plain(operand_type(checker, array));
     Scalar element = is_given ? input->array->type.scalar : SCALAR_F64;
     if (!check_argument_count(checker, call, 2)) return;
@@ -109,7 +110,8 @@ static void check_random(Checker *checker, const CheckedKernel *owner, const Nod
     if (is_given)
         input->kind = INPUT_RANDOM;
     else
-        bench_fill_randomly(checker, array, input->low, input->high, input->array->id - owner->kernel->parameters.items[0]->id);
+        bench_fill_randomly(checker, array, input->low, input->high,
+                            input->array->id - owner->kernel->parameters.items[0]->id);
 }
 
 static void add_values(Checker *checker, const Operand *item, Type element, ExprList *values) {
@@ -132,8 +134,6 @@ static bool check_indices(Checker *checker, const Node *input, const DataType *t
     return true;
 }
 
-
-
 static bool is_list(Checker *checker, const Node *value) {
     Symbol *symbol = value->kind == NODE_NAME ? scope_find(checker, value->text) : NULL;
     return value->kind == NODE_LIST || (symbol && symbol->operand && symbol->operand->kind == OPERAND_LIST);
@@ -143,7 +143,8 @@ static void check_list(Checker *checker, const Node *node, const Operand *array,
     const DataType *type = operand_type(checker, array);
     const Operand *list = check_operand(checker, node->value);
     if (!list) return;
-    if (type->structure || type->storage || (type->type.lanes > 1 && (!list->list->is_untyped || type->is_column_major))) {
+    if (type->structure || type->storage ||
+        (type->type.lanes > 1 && (!list->list->is_untyped || type->is_column_major))) {
         assignment_emit(checker, array, convert_implicitly(checker, list, type), false, node->location);
         return;
     }
@@ -183,11 +184,14 @@ static void add_random_inputs(Checker *checker, const CheckedKernel *owner, cons
     EACH (item, owner->parameters) {
         const Symbol *parameter = *item;
         bool is_input = parameter->node->mode == VAR_IN || parameter->node->mode == VAR_INOUT;
-        if (!is_input || !parameter->operand || map_get_string(given, parameter->node->text) || is_plain(operand_type(checker, parameter->operand)))
+        if (!is_input || !parameter->operand || map_get_string(given, parameter->node->text) ||
+            is_plain(operand_type(checker, parameter->operand)))
             continue;
-        BenchInput input = {parameter_of(checker, parameter->operand), INPUT_EXPRESSION, .location = parameter->node->location};
+        BenchInput input = {parameter_of(checker, parameter->operand), INPUT_EXPRESSION,
+                            .location = parameter->node->location};
         checker->at.block = &input.fill;
-        bench_fill_randomly(checker, parameter->operand, NULL, NULL, input.array->id - owner->kernel->parameters.items[0]->id);
+        bench_fill_randomly(checker, parameter->operand, NULL, NULL,
+                            input.array->id - owner->kernel->parameters.items[0]->id);
         packing_apply(checker, &input.fill, NULL);
         PUSH(checker->arena, bench->inputs, input);
     }

@@ -38,8 +38,8 @@ struct Structure {
     const char *name;
     LIST(StructureField) fields;
     int bytes, alignment, value_count, depth;
-    Scalar unit;   /* the type of every field, or else unsigned and as wide as the narrowest */
-    bool is_mixed; /* the latter */
+    Scalar unit; /* the type of every field, or else unsigned and as wide as the narrowest */
+
     bool has_halves;
     Record record;
 };

@@ -52,10 +52,11 @@ typedef struct {
 
 static View *field_view(Checker *checker, const Layout *layout, Scalar scalar) {
     Var *whole = layout->whole->var;
-    if (!layout->type->structure->is_mixed) return array_copy_view(checker, layout->whole);
+    if (!layout->type->structure->record.is_mixed) return array_copy_view(checker, layout->whole);
     DataType type = *layout->type;
     type.type = type_of(scalar, 1);
-    View *view = new_view(checker, whole->name, whole->location, whole->kind, &type, type.structure->bytes / scalar_bytes(scalar));
+    View *view = new_view(checker, whole->name, whole->location, whole->kind, &type,
+                          type.structure->bytes / scalar_bytes(scalar));
     map_put(checker->arena, &checker->wholes, view->var, whole);
     return view;
 }
@@ -74,11 +75,13 @@ static const Operand *lay_out_value(Checker *checker, const Layout *layout, cons
 
 static const Operand *lay_out_struct(Checker *checker, const Layout *layout, const Structure *structure) {
     Location location = layout->whole->var->location;
-    Operand operand = {OPERAND_STRUCT, .location = location, .structure = structure, .rank = layout->type->rank + layout->rank};
+    Operand operand = {OPERAND_STRUCT, .location = location, .structure = structure,
+                       .rank = layout->type->rank + layout->rank};
     operand.fields = NEW_ARRAY(checker->arena, const Operand *, structure->fields.count);
     for (int i = 0; i < structure->fields.count; i++) {
         const DataType *type = structure->fields.items[i].type;
-        if (!checker_spend(checker, location) || !type_check_rank(checker, operand.rank + type->rank, location)) return NULL;
+        if (!checker_spend(checker, location) || !type_check_rank(checker, operand.rank + type->rank, location))
+            return NULL;
         Layout inner = *layout;
         inner.offset += structure->fields.items[i].offset;
         int64_t scale = type_element_count(type) * type_element_bytes(type);
@@ -87,7 +90,8 @@ static const Operand *lay_out_struct(Checker *checker, const Layout *layout, con
             inner.axes[inner.rank++] = (Axis){0, scale, type->lowers[d], type->extents[d], true};
             inner.offset -= scale * type->lowers[d]->value.i;
         }
-        operand.fields[i] = type->structure ? lay_out_struct(checker, &inner, type->structure) : lay_out_value(checker, &inner, type);
+        operand.fields[i] =
+            type->structure ? lay_out_struct(checker, &inner, type->structure) : lay_out_value(checker, &inner, type);
         if (!operand.fields[i]) return NULL;
     }
     return operand_new(checker, operand);

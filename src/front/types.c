@@ -30,7 +30,7 @@ const DataType *type_named(Checker *checker, const Node *name) {
         if (strcmp(scalar, scalar_name(s)) == 0) type.type.scalar = s;
     for (Storage s = STORAGE_F16; s <= STORAGE_BF16; s++)
         if (strcmp(scalar, storage_names[s]) == 0) type.storage = s;
-    
+
     return type_new(checker, type);
 }
 
@@ -219,9 +219,10 @@ static void describe_field(Checker *checker, Structure *structure, const char *n
     if (type->type.lanes > 1) PUSH(checker->arena, field.extents, type->type.lanes);
     PUSH(checker->arena, structure->record.fields, field);
     Scalar unit = inner ? inner->unit : type->type.scalar, before = structure->unit ? structure->unit : unit;
-    structure->is_mixed |= unit != before || (inner && inner->is_mixed);
+    structure->record.is_mixed |= unit != before || (inner && inner->record.is_mixed);
     structure->has_halves |= type->storage || (inner && inner->has_halves);
-    structure->unit = structure->is_mixed ? scalar_integer(MIN(scalar_bytes(unit), scalar_bytes(before)), false) : unit;
+    structure->unit =
+        structure->record.is_mixed ? scalar_integer(MIN(scalar_bytes(unit), scalar_bytes(before)), false) : unit;
 }
 
 static bool add_field(Checker *checker, Structure *structure, const Node *field) {

@@ -56,6 +56,7 @@ static bool is_for_host(const Partition *partition, Stmt *stmt) {
 
 static bool is_device_data(Expr *expr, void *data) {
     const Partition *partition = data;
+    if (expr->op == OP_CALL) return true; /* the user provides it for the device only */
     return expr->var && (expr->var->is_array || vars_contain(&partition->on_device, expr->var));
 }
 
@@ -130,7 +131,7 @@ static void launch_serial(Stretch *stretch) {
 
 static bool is_element(Expr *expr, void *unused) {
     (void)unused;
-    return expr->op == OP_LOAD && (expr->count || expr->var->kind == VAR_TABLE);
+    return expr->op == OP_CALL || (expr->op == OP_LOAD && (expr->count || expr->var->kind == VAR_TABLE));
 }
 
 static Expr *fetch_cell(Context *context, Expr *expr, void *data) {

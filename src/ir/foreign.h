@@ -19,6 +19,7 @@ typedef struct {
 struct Record {
     const char *name;
     LIST(RecordField) fields;
+    bool is_mixed;
 };
 
 /* An `extern fn`. It takes and gives scalars, and its result depends only on its arguments. */

@@ -17,6 +17,9 @@ names:
     PIPE_BUF NZERO MAX_CANON MAX_INPUT WORD_BIT PTHREAD_* NV_* std
   external: min max umin umax llmin llmax ullmin ullmax norm normf rnorm saturate
 
+extern:
+  template: cuda/extern.cu
+
 spell:
   inline: static __device__ inline
   restrict_pointer: $T *__restrict__ $a
@@ -28,6 +31,7 @@ spell:
   thread_id: (index_t)threadIdx.x
   block_id: (index_t)blockIdx.x
   block_count: (index_t)gridDim.x
+  texture: {"!bool": __ldg(&$a)}
   barrier: __syncthreads()
   load_wide: ${load_run<void>}<$c>(&$a, &$b)
   store_wide: ${store_run<void>}<$c>(&$a, &$b)

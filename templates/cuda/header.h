@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#ifdef __cplusplus
+{{structs}}#ifdef __cplusplus
 extern "C" {
 #endif
 

@@ -1,5 +1,6 @@
 # The launchers of CUDA kernels. What they call is in source.cu.
 inherits: gpu/host.yaml
+exports_structs: true
 
 spell:
   launcher_head: cudaError_t ${a}(${b}cudaStream_t stream)

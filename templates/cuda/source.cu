@@ -11,7 +11,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* These warnings are about variables and tests that are idle only for some values of a param. */
+{{#standalone}}{{structs}}{{/standalone}}/* These warnings are about variables and tests that are idle only for some values of a param. */
 #pragma nv_diag_suppress 177, 186, 514, 550
 
 /* The device's side. `index_t` has 32 bits when the launcher finds that every index fits in them. */
@@ -37,6 +37,9 @@ static __global__ void __launch_bounds__({{threads}}{{#resident}}, {{resident}}{
 
 {{/buffers}}
 extern "C" {{head}} {
+{{#casts}}
+    {{cast}};
+{{/casts}}
 {{>gpu/checks.c}}
     {{#buffers}}
     void *work[{{buffers}}] = {};

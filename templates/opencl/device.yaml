@@ -23,6 +23,14 @@ names:
     mul_hi nan nextafter normalize popcount pown powr radians remainder remquo rhadd rint rootn rotate rsqrt select
     shuffle shuffle2 sign signbit sincos sinpi smoothstep step sub_sat tanpi tgamma upsample
 
+extern:
+  template: opencl/extern.cl
+  needs_source: true
+  built_in: >
+    acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp10 exp2 expm1 fabs fdim floor fma
+    fmax fmin fmod hypot ilogb ldexp lgamma log log10 log1p log2 logb nextafter pow remainder rint round sin sinh sqrt tan
+    tanh tgamma trunc
+
 spell:
   # A bool may be neither an argument nor in memory.
   type: {bool: uchar, i8: char, i16: short, i32: int, i64: long, u8: uchar, u16: ushort, u32: uint, u64: ulong}

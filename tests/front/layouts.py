@@ -46,6 +46,8 @@ kernel own(n: i64, out y: f64[n]) -> f64 {
 bench own { n = 20; }
 """
 
+BESSEL = 'extern fn j0(x: f64) -> f64 from "math.h"; kernel k(x: f64) -> f64 { return j0(x); }'
+
 
 def run(*command, cwd):
     return subprocess.run(command, cwd=cwd, check=True, stdout=subprocess.PIPE, text=True).stdout
@@ -114,12 +116,26 @@ def a_changed_header_is_compiled_again(scratch):
         assert json.loads(report)[0]["results"]["return"] == result, report
 
 
+def on_gpus(scratch):
+    Path(scratch, "bessel.kdl").write_text(BESSEL)
+    refusal = subprocess.run([KGENC, "bessel.kdl", "-t", "opencl"], cwd=scratch, stderr=subprocess.PIPE, text=True)
+    assert refusal.returncode == 1 and "bessel.kdl:1:11: error: the target opencl has no function 'j0'" in refusal.stderr
+    assert "return 4 * x + y;" in run(KGENC, "own.kdl", "-t", "opencl", "-o", "-", cwd=scratch)
+    assert "j0(" in run(KGENC, "bessel.kdl", "-t", "cuda", "-o", "-", cwd=scratch)
+    run(KGENC, SOURCE, "-o", "k.cu", cwd=scratch)
+    assert "__ldg(&s[" in Path(scratch, "k.cu").read_text()
+    assert "rotate_cuda(int64_t n, const Complex *angle, Complex *z," in Path(scratch, "k_cuda.h").read_text()
+    if shutil.which("nvcc"):
+        run("nvcc", "-Werror", "all-warnings", "-ptx", "k.cu", cwd=scratch)
+
+
 def main():
     np.seterr(all="ignore")
     with tempfile.TemporaryDirectory() as scratch:
         structs_have_the_layout_of_c(scratch)
         halves_on_each_target(scratch)
         a_changed_header_is_compiled_again(scratch)
+        on_gpus(scratch)
         run(KGENC, "check", SOURCE, "--isa=native", cwd=scratch)
 
 

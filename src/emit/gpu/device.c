@@ -7,6 +7,7 @@
 typedef struct {
     GpuFile *file;
     const GpuFunction *function;
+    Map places; /* elements that stand for their address */
 } Device;
 
 static Spelled number(Printer *printer, int64_t value) {
@@ -18,8 +19,22 @@ static const char *type_of_var(Printer *printer, const Var *var) {
     return spell_word(printer->speller, map_get(&device->function->indices, var) ? "index_type" : "type", var->type);
 }
 
+/* The operations that the lowering adds take an element for its address. */
+static bool print_texture_load(Printer *printer, Expr *expr, Spelled *spelled) {
+    Device *device = printer->data;
+    for (int k = 0; expr->op >= OP_PREFETCH && k < expr->count; k++)
+        map_put(printer->context->arena, &device->places, expr->args[k], expr);
+    if (expr->op != OP_LOAD || !expr->var->is_texture || expr->var->kind != VAR_IN || map_get(&device->places, expr) ||
+        !spell_exists(printer->speller, "texture", expr->type, expr->type))
+        return false;
+    Spelled element = print_element(printer, expr->var, var_offset(printer->context, expr->var, expr->args));
+    *spelled = spell(printer->speller, "texture", expr->type, expr->type, 1, &element);
+    return true;
+}
+
 static bool print_device_expr(Printer *printer, Expr *expr, Spelled *spelled) {
     ((Device *)printer->data)->file->has_doubles |= expr->type.scalar == SCALAR_F64;
+    if (print_texture_load(printer, expr, spelled)) return true;
     if (expr->op == OP_TEAM_REDUCE) {
         const char *name = arena_printf(printer->context->arena, "team_%s", op_info((Op)expr->args[4]->value.i)->key);
         Spelled operands[4];
@@ -106,7 +121,7 @@ static void print_function(GpuFile *file, const Entry *entry, const GpuFunction 
     Arena *arena = file->context->arena;
     Printer *printer = file->device;
     Fields *fields = fields_item(file->fields, "functions");
-    Device device = {file, function};
+    Device device = {.file = file, .function = function};
     printer->data = &device;
     printer->expr_hook = print_device_expr;
     printer->stmt_hook = print_device_stmt;

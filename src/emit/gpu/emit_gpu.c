@@ -1,6 +1,7 @@
 #include "emit/gpu/emit_gpu.h"
 
 #include "emit/documentation.h"
+#include "emit/foreign.h"
 #include "emit/gpu/file.h"
 #include "emit/layout.h"
 
@@ -49,6 +50,7 @@ static Fields *fill_in(Generation *generation, const char *host_table, const cha
     }
     const char *release = arena_printf(context->arena, "%s%s_release", generate_identifier(generation), ending);
     fields_text(file.fields, "release", names_take_global(file.names, release));
+    fields_text(file.fields, "structs", foreign_define_structs(file.host, generation));
     fields_flag(file.fields, "functions", false);
     fields_flag(file.fields, "tables", false);
     for (int k = 0; k < symbols.count; k++) {

@@ -2,6 +2,7 @@
 #include "emit/gpu/file.h"
 
 #include "emit/entry_checks.h"
+#include "emit/foreign.h"
 #include "emit/layout.h"
 
 typedef struct {
@@ -107,16 +108,36 @@ static void add_checks(Printer *printer, Fields *fields, const Kernel *kernel) {
     }
 }
 
+/* A pointer to structs is cast once, to one of their fields. */
+static const char *exported_parameter(Printer *printer, Fields *fields, const Var *parameter) {
+    Arena *arena = printer->context->arena;
+    if (!parameter->record || !table_flag(printer->speller->table, "exports_structs", NULL))
+        return print_parameter(printer, parameter, false);
+    const char *declaration = foreign_public_parameter(printer, parameter), *cast = names_of(printer->names, parameter);
+    names_bind(printer->names, parameter,
+               names_take(printer->names, arena_printf(arena, "%s_fields", parameter->name)));
+    fields_text(
+        fields_item(fields, "casts"), "cast",
+        arena_printf(arena, "%s = %s", print_pointer(printer, parameter, parameter->kind == VAR_IN, false), cast));
+    return declaration;
+}
+
 static void add_signatures(Printer *printer, Fields *fields, const Kernel *kernel, const char *name,
                            const char *inner) {
     Arena *arena = printer->context->arena;
-    Text parameters = {.arena = arena}, arguments = {.arena = arena};
+    Text parameters = {.arena = arena}, inner_parameters = {.arena = arena}, arguments = {.arena = arena};
+    fields_flag(fields, "casts", false);
     EACH (parameter, kernel->parameters) {
-        text_printf(&parameters, "%s, ", print_parameter(printer, *parameter, false));
+        const char *declaration = exported_parameter(printer, fields, *parameter);
+        text_printf(&parameters, "%s, ", declaration);
+        text_printf(&inner_parameters, "%s, ",
+                    (*parameter)->record ? print_pointer(printer, *parameter, (*parameter)->kind == VAR_IN, false)
+                                         : declaration);
         text_printf(&arguments, "%s, ", names_of(printer->names, *parameter));
     }
     Spelled outer[] = {spelled_atom(name), spelled_atom(text_string(&parameters))};
-    Spelled steps[] = {spelled_atom(inner), outer[1]}, call[] = {steps[0], spelled_atom(text_string(&arguments))};
+    Spelled steps[] = {spelled_atom(inner), spelled_atom(text_string(&inner_parameters))},
+            call[] = {steps[0], spelled_atom(text_string(&arguments))};
     fields_text(fields, "head", gpu_wrapped(printer, 12, spell_plain(printer, "launcher_head", 2, outer).text));
     fields_text(fields, "steps_head", gpu_wrapped(printer, 2, spell_plain(printer, "steps_head", 2, steps).text));
     fields_text(fields, "steps_call", gpu_wrapped(printer, 48, spell_plain(printer, "steps_call", 2, call).text));
