@@ -160,7 +160,8 @@ static bool prefers_masks(const Vectorizer *vectorizer, Widths widths) {
     if (!machine->has_gather || widths.narrowest < 4) return false;
     bool only_reduces =
         block_outputs(vectorizer->context, vectorizer->loop->body).count == vectorizer->reductions.count;
-    return only_reduces || block_has_loops(vectorizer->loop->body) || cost_has_math(vectorizer->loop->body);
+    return (only_reduces && !cost_has_gather(vectorizer->context, vectorizer->loop)) ||
+           block_has_loops(vectorizer->loop->body) || cost_has_math(vectorizer->loop->body);
 }
 
 static void add_tail(Vectorizer *vectorizer, int lanes) {

@@ -320,3 +320,17 @@ static bool is_math(Expr *expr, void *unused) {
 bool cost_has_math(Block block) {
     return block_visit_exprs(block, is_math, NULL);
 }
+
+static bool is_gather(Expr *expr, void *variance) {
+    for (int d = 0; expr->op == OP_LOAD && d < expr->count; d++) {
+        Expr *subscript = expr->args[d];
+        if ((expr_has_op(subscript, OP_LOAD) || expr_has_op(subscript, OP_CONVERT)) &&
+            !expr_has_op(subscript, OP_MOD) && variance_varies(variance, subscript))
+            return true;
+    }
+    return false;
+}
+
+bool cost_has_gather(Context *context, Stmt *loop) {
+    return block_visit_exprs(loop->body, is_gather, variance_of(context, loop));
+}

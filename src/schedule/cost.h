@@ -27,3 +27,5 @@ double cost_of_iteration(Facts *facts, Stmt *loop);
 bool cost_is_surely_below(Facts *facts, Stmt *loop, double cycles);
 /* Whether it has a root or a transcendental function. */
 bool cost_has_math(Block block);
+/* Whether data decide which elements an iteration reads. */
+bool cost_has_gather(Context *context, Stmt *loop);

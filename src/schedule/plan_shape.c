@@ -116,48 +116,43 @@ static Block band_above(const Shape *shape) {
     return band;
 }
 
-/* How many values an inner loop carries from one iteration to the next. */
-static bool count_carried(Stmt *stmt, void *data) {
-    Context *context = ((void **)data)[0];
-    int *most = ((void **)data)[1],
-        count = stmt->kind == STMT_LOOP || stmt->kind == STMT_WHILE ? block_outputs(context, stmt->body).count : 0;
-    if (count > *most) *most = count;
+typedef struct {
+    Context *context;
+    int carried;    /* the most values that an inner loop takes from one iteration to the next */
+    bool has_chain; /* one of them goes through more than an update, so that its latency binds */
+    bool is_rolled; /* an inner loop will not be unrolled */
+    double cycles;  /* for one iteration of each loop */
+} Load;
+
+static bool weigh(Stmt *stmt, void *data) {
+    Load *load = data;
+    if (stmt->kind != STMT_LOOP && stmt->kind != STMT_WHILE) return false;
+    VarList outputs = block_outputs(load->context, stmt->body);
+    EACH (output, outputs) load->has_chain |= block_reads(stmt->body, *output);
+    if (outputs.count > load->carried) load->carried = outputs.count;
+    load->is_rolled |= stmt->kind == STMT_WHILE || !plan_is_tiny(load->context, stmt);
+    load->cycles += cost_of_statements(stmt->body);
     return false;
 }
 
-static int carried_values(const Shape *shape) {
-    int most = 0;
-    block_visit(shape->lanes->body, count_carried, (void *[]){shape->context, &most});
-    return most;
-}
-
-static bool add_cycles(Stmt *stmt, void *cycles) {
-    if (stmt->kind == STMT_LOOP || stmt->kind == STMT_WHILE) *(double *)cycles += cost_of_statements(stmt->body);
-    return false;
-}
-
-static bool is_rolled(Stmt *stmt, void *context) {
-    return stmt->kind == STMT_WHILE || (stmt->kind == STMT_LOOP && !plan_is_tiny(context, stmt));
+static Load load_of(const Shape *shape) {
+    Load load = {.context = shape->context, .cycles = cost_of_statements(shape->lanes->body)};
+    block_visit(shape->lanes->body, weigh, &load);
+    return load;
 }
 
 /* How many registers of lanes to keep in flight: enough to hide the latency of what is carried, within the file. */
 static int interleaving(const Shape *shape) {
-    const Machine *machine = shape->plan->machine;
+    int registers = shape->plan->machine->vector_registers;
     Widths widths = cost_widths(shape->context, shape->lanes);
-    double cycles = 0;
-    stmt_visit(shape->lanes, add_cycles, &cycles);
-    int carried = carried_values(shape), count = cycles <= FEW_CYCLES ? 4 : cycles <= 40 * FEW_CYCLES ? 2 : 1;
-    if (carried && carried <= 2 && cycles <= 4 * FEW_CYCLES) count = 4;
-    if (shape->reduces) carried += block_outputs(shape->context, shape->lanes->body).count;
-    if (block_visit(shape->lanes->body, is_rolled, shape->context))
-        count = carried == 1 && cycles <= FEW_CYCLES                                   ? 8
-                : block_has(shape->lanes->body, STMT_WHILE) && cycles < 4 * FEW_CYCLES ? 4
-                                                                                       : count;
-    while (count > 1 && count * carried > machine->vector_registers * 3 / 4) count /= 2;
-    EACH (load, shape->loads)
-        if (!cost_has_stride(shape->context, *load, shape->lanes, 1) &&
-            expr_has_op((*load)->args[(*load)->count - 1], OP_LOAD))
-            count = 1;
+    Load load = load_of(shape);
+    int count = load.cycles <= FEW_CYCLES ? 4 : load.cycles <= 40 * FEW_CYCLES ? 2 : 1;
+    if (load.carried && load.cycles <= 4 * FEW_CYCLES && (load.has_chain || !load.is_rolled)) count = 4;
+    if (load.is_rolled && load.carried == 1 && load.cycles <= FEW_CYCLES) count = 8;
+    if (load.is_rolled && !load.has_chain && load.cycles > FEW_CYCLES) count = registers / 16;
+    if (shape->reduces) load.carried += block_outputs(shape->context, shape->lanes->body).count;
+    while (count > 1 && count * load.carried > registers * 3 / 4) count /= 2;
+    if (cost_has_gather(shape->context, shape->lanes)) count = 1;
     count = count * widths.narrowest / (widths.narrowest < 4 ? 4 : widths.widest_stored);
     return count < 1 ? 1 : count;
 }
@@ -182,7 +177,7 @@ static bool only_multiplies_and_adds(Stmt *stmt, void *unused) {
 static int mark_register_tile(const Shape *shape, Stmt *rows) {
     const Machine *machine = shape->plan->machine;
     Widths widths = cost_widths(shape->context, shape->lanes);
-    int carried = carried_values(shape) ? carried_values(shape) : 1, spread = widths.widest_stored / widths.narrowest;
+    int carried = load_of(shape).carried ? load_of(shape).carried : 1, spread = widths.widest_stored / widths.narrowest;
     int columns = machine->vector_registers / 8 / (carried > 2 ? 2 : 1) / spread;
     int lanes = mark_lanes(shape, columns < 1 ? 1 : columns);
     columns = (lanes * widths.widest_stored - 1) / machine->vector_bytes + 1;
