@@ -1,7 +1,10 @@
 #include "analysis/sharing.h"
 
+#include "ir/evaluate.h"
 #include "ir/linear.h"
 #include "ir/walk.h"
+
+#include <math.h>
 
 Op sharing_reduction(Context *context, Block block, const Var *var) {
     AccessList accesses = block_accesses(context, block, var);
@@ -97,4 +100,21 @@ bool sharing_is_exclusive(Context *context, const Kernel *kernel, const Stmt *st
         if (is_concurrent && !sharing_is_disjoint(context, loop, place->var)) return false;
     }
     return true;
+}
+
+static bool may_bring_nan(Stmt *stmt, void *var) {
+    bool assigns = stmt->kind == STMT_ASSIGN ? stmt->target->var == var : stmt->var == var && stmt->value;
+    if (!assigns || stmt->update == OP_MIN || stmt->update == OP_MAX) return false;
+    return stmt->update != OP_NONE || stmt->value->op != OP_CONST || isnan(stmt->value->value.f);
+}
+
+bool sharing_is_never_nan(const Kernel *kernel, const Var *var) {
+    return var->kind == VAR_LOCAL && scalar_is_float(var->type.scalar) &&
+           !block_visit(kernel->body, may_bring_nan, (Var *)var);
+}
+
+Value sharing_identity(const Kernel *kernel, const Var *var, Op op) {
+    if ((op == OP_MIN || op == OP_MAX) && sharing_is_never_nan(kernel, var))
+        return (Value){.f = op == OP_MIN ? INFINITY : -INFINITY};
+    return value_identity(op, var->type.scalar);
 }

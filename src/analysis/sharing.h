@@ -7,6 +7,11 @@
 Op sharing_reduction(Context *context, Block block, const Var *var);
 /* Whether every assignment to `var` is an update with `op`; it may be read too. */
 bool sharing_only_updates(Context *context, Block block, const Var *var, Op op);
+/* Whether a local float starts from constants that are not NaN and then only takes minima or maxima, so that it never
+ * is NaN and a plain comparison will do to update it. */
+bool sharing_is_never_nan(const Kernel *kernel, const Var *var);
+/* The value that partial results of a reduction into `var` start from. */
+Value sharing_identity(const Kernel *kernel, const Var *var, Op op);
 /* The one element that `block` accesses of an array, or NULL if the subscripts differ. */
 Expr *sharing_only_place(Context *context, Block block, const Var *array);
 /* Whether each lane of an access is certain to be an element of its own. */

@@ -8,7 +8,7 @@
 
 #include "analysis/facts.h"
 #include "analysis/sharing.h"
-#include "ir/evaluate.h"
+
 #include "ir/walk.h"
 
 typedef struct {
@@ -38,7 +38,7 @@ static void hold(Kernel *kernel, Facts *facts, Stmt *loop, Var *array, Block *be
     Op op = sharing_reduction(context, whole, array);
     Stmt *write;
     if (op != OP_NONE && (loop->is_forall || loop->mode > LOOP_UNROLLED)) {
-        Expr *identity = expr_constant(context, place->type, value_identity(op, place->type.scalar));
+        Expr *identity = expr_constant(context, place->type, sharing_identity(kernel, array, op));
         value = block_var(context, before, arena_printf(context->arena, "%s_part", array->name), identity);
         write = stmt_reduce(context, place, op, value);
     } else if (!loop->is_forall && loop->mode <= LOOP_UNROLLED && sharing_is_exclusive(context, kernel, loop, place)) {

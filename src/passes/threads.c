@@ -35,13 +35,7 @@ static Expr *real(Context *context, double number) {
 
 static void privatize_value(Team *team, Var *var, Op op) {
     Context *context = team->context;
-    Value first = value_identity(op, var->type.scalar);
-    Expr *start = expr_constant(context, var->type, first);
-    const Stmt *definition = map_get(&facts_of(context, team->kernel)->definitions, var);
-    /* A minimum may start from any value that the variable has had. */
-    if ((op == OP_MIN || op == OP_MAX) && definition->value->op == OP_CONST &&
-        sharing_only_updates(context, team->kernel->body, var, op))
-        start = definition->value;
+    Expr *start = expr_constant(context, var->type, sharing_identity(team->kernel, var, op));
     Expr *own = block_var(context, &team->before, arena_printf(context->arena, "%s_own", var->name), start);
     map_put(context->arena, &team->privates, var, own);
     block_add(context, &team->merges, stmt_reduce(context, expr_var(context, var), op, own));

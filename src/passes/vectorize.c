@@ -12,20 +12,18 @@
 #include "passes/passes.h"
 
 #include "analysis/sharing.h"
-#include "ir/evaluate.h"
+
 #include "ir/linear.h"
 #include "ir/walk.h"
 #include "passes/unroll.h"
 #include "passes/widen.h"
 #include "schedule/cost.h"
 
-#include <math.h>
-
 typedef struct {
     Var *var;
     Op op;
     Expr *partial;
-    bool is_never_nan;
+
 } Reduction;
 
 typedef struct {
@@ -40,24 +38,14 @@ typedef struct {
     Block *out;
 } Vectorizer;
 
-static bool is_never_nan(const Vectorizer *vectorizer, const Var *var, Op op) {
-    const Stmt *definition = map_get(&vectorizer->facts->definitions, var);
-    if (!scalar_is_float(var->type.scalar) || definition->value->op != OP_CONST || isnan(definition->value->value.f))
-        return false;
-    return sharing_only_updates(vectorizer->context, vectorizer->kernel->body, var, op);
-}
-
 static void start_reductions(Vectorizer *vectorizer, int lanes) {
     Context *context = vectorizer->context;
     VarList outputs = block_outputs(context, vectorizer->loop->body);
     EACH (output, outputs) {
         Var *var = *output;
         if (var->is_array) continue;
-        Reduction reduction = {var, sharing_reduction(context, vectorizer->loop->body, var), NULL, false};
-        Value first = value_identity(reduction.op, var->type.scalar);
-        reduction.is_never_nan =
-            (reduction.op == OP_MIN || reduction.op == OP_MAX) && is_never_nan(vectorizer, var, reduction.op);
-        if (reduction.is_never_nan) first.f = reduction.op == OP_MIN ? INFINITY : -INFINITY;
+        Reduction reduction = {var, sharing_reduction(context, vectorizer->loop->body, var), NULL};
+        Value first = sharing_identity(vectorizer->kernel, var, reduction.op);
         const char *name = arena_printf(context->arena, "%s_lanes", var->name);
         reduction.partial =
             block_var(context, vectorizer->out, name, expr_constant(context, type_of(var->type.scalar, lanes), first));
@@ -83,7 +71,6 @@ static Block wide_body(Vectorizer *vectorizer, Widener widener) {
     narrow_reductions(vectorizer, widener.lanes);
     EACH (reduction, vectorizer->reductions) {
         map_put(widener.context->arena, &widener.values, reduction->var, reduction->partial);
-        if (reduction->is_never_nan) map_put(widener.context->arena, &widener.never_nan, reduction->var, reduction);
     }
     return widen_body(&widener, vectorizer->loop);
 }

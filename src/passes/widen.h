@@ -18,7 +18,6 @@ typedef struct {
     const Variance *variance;
     int lanes;
     Map values;       /* each variable of the loop, and each one that it reduces into, to its counterpart */
-    Map never_nan;    /* the variables reduced into that are known not to be NaN */
     Map free_depths;  /* a variable to the depth of a loop after which it is dead */
     bool is_partial;  /* some lanes may lie past the end of the loop */
     Expr *tail;       /* then, the others */

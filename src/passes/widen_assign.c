@@ -111,7 +111,7 @@ static void assign_own(Widener *widener, const Stmt *stmt, Expr *target, Active 
     if (target->op == OP_LOAD && (is_scattered || (active.may_be_empty && !widen_is_safe(widener, stmt->target)))) {
         target->mask = active.mask;
         block_add(context, out, like(context, stmt, target, value));
-    } else if (map_get(&widener->never_nan, stmt->target->var)) {
+    } else if ((stmt->update == OP_MIN || stmt->update == OP_MAX) && sharing_is_never_nan(widener->kernel, var)) {
         block_add(context, out, keep_extreme(context, stmt, target, value, mask, out));
     } else {
         block_add(context, out, blend(context, stmt, target, value, mask));

@@ -7,6 +7,7 @@
 
 #include "analysis/sharing.h"
 #include "analysis/variance.h"
+#include "ir/linear.h"
 #include "ir/walk.h"
 #include "schedule/cost.h"
 
@@ -181,7 +182,7 @@ static int mark_register_tile(const Shape *shape, Stmt *rows) {
     int columns = machine->vector_registers / 8 / (carried > 2 ? 2 : 1) / spread;
     int lanes = mark_lanes(shape, columns < 1 ? 1 : columns);
     columns = (lanes * widths.widest_stored - 1) / machine->vector_bytes + 1;
-    int spare = machine->has_fma && block_visit(shape->lanes->body, only_multiplies_and_adds, NULL) ? 1 : 4;
+    int spare = machine->has_fma && block_visit(shape->lanes->body, only_multiplies_and_adds, NULL) ? 1 : 3;
     int count = (machine->vector_registers - spare - columns * carried) / (columns * carried);
     const int64_t choices[] = {2, 3, 4, 5, 6, 8, 12};
     const char *name = arena_printf(shape->context->arena, "%s_jam", rows->label);
@@ -279,8 +280,10 @@ static bool shape_column_walk(const Shape *shape, Stmt *inner) {
     return true;
 }
 
-static Expr *without_wrap(Context *context, Expr *expr, void *unused) {
-    (void)context, (void)unused;
+/* Looks through `mod`, and through a clamp of the index `var` if there is one. */
+static Expr *without_wrap(Context *context, Expr *expr, void *var) {
+    (void)context;
+    if (var && (expr->op == OP_MIN || expr->op == OP_MAX)) return expr->args[!expr_uses(expr->args[0], var)];
     return expr->op == OP_MOD ? expr->args[0] : expr;
 }
 
@@ -308,6 +311,46 @@ static bool shape_transposition(const Shape *shape) {
     Stmt *rows = plan_split(plan, along, plan_size(plan, along, "tile", 128, 16, 512), "_tile");
     if (!tiles || !rows || !plan_order(plan, loops_of(shape->context, (Stmt *[]){tiles, rows, along}, 3))) return false;
     EACH (array, arrays) PUSH(shape->context->arena, plan->stagings, {*array, rows});
+    return true;
+}
+
+/* How many rows of a window the loads cover along `rows`: the most that one array is read at. */
+static int window_height(const Shape *shape, Stmt *rows) {
+    Facts *facts = plan_facts(shape->plan);
+    int64_t tallest = 1;
+    EACH (load, shape->loads)
+        for (int d = 0; d < (*load)->count; d++) {
+            Expr *subscript = expr_rewrite(shape->context, (*load)->args[d], without_wrap, rows->var);
+            Expr *top = facts_extreme(facts, subscript, shape->lanes->body, false);
+            if (!top || !expr_uses(subscript, rows->var) || expr_uses(subscript, shape->lanes->var)) continue;
+            EACH (other, shape->loads) {
+                Expr *bottom =
+                    (*other)->var != (*load)->var
+                        ? NULL
+                        : facts_extreme(facts, expr_rewrite(shape->context, (*other)->args[d], without_wrap, rows->var),
+                                        shape->lanes->body, true);
+                int64_t span;
+                if (bottom && linear_difference(shape->context, bottom, top, &span) && span >= tallest &&
+                    span < SHORT_TRIPS)
+                    tallest = span + 1;
+            }
+        }
+    return (int)tallest;
+}
+
+/* Neighbouring rows of a convolution read most of the same vectors. */
+static bool shape_window(const Shape *shape) {
+    Block above = band_above(shape);
+    Stmt *rows = above.count ? LAST(above) : NULL;
+    Load load = load_of(shape);
+    if (!rows || !rows->is_forall || !load.carried || load.carried > 2 || load.is_rolled || !is_long(shape, rows) ||
+        shape->loads.count > SHORT_TRIPS)
+        return false;
+    if (expr_uses(stmt_trip_count(shape->context, shape->lanes), rows->var) || window_height(shape, rows) < 3)
+        return false;
+    if (block_has(shape->lanes->body, STMT_IF)) schedule_try(shape->plan->scheduler, "peel %s", rows->label);
+    plan_mark(shape->plan, rows, LOOP_UNROLLED, plan_size(shape->plan, rows, "jam", 4 / load.carried, 1, 8));
+    mark_lanes(shape, cost_widths(shape->context, shape->lanes).narrowest < 4 ? 1 : 2);
     return true;
 }
 
@@ -349,6 +392,6 @@ bool plan_shape(Plan *plan, Stmt *lanes) {
         mark_register_tile(&shape, rows);
         return true;
     }
-    mark_lanes(&shape, is_across ? 2 : interleaving(&shape));
+    if (!shape_window(&shape)) mark_lanes(&shape, is_across ? 2 : interleaving(&shape));
     return true;
 }
