@@ -49,10 +49,12 @@ class Array:
     layout: str = ""
     alignment: str = ""
     bench: list = field(default_factory=list)
+    stored_as: str = ""  # the element's type in memory, if it is not `type`
+    struct: object = None
 
     def type_text(self):
         extents = f"[{', '.join(map(str, self.dimensions))}]" if self.dimensions else ""
-        return f"{self.type}{extents}{self.layout}"
+        return f"{self.stored_as or self.type}{extents}{self.layout}"
 
     def declaration(self):
         return f"{self.mode} {self.name}: {self.type_text()}{self.alignment}"
@@ -88,6 +90,8 @@ def new_parameter(scope, mode, kind, span, dimensions):
         array.layout += f" stride({inner.end(random.choice([0, 1, 5]) - inner.lower)})"
     if dimensions and kernel.sometimes("align", 0.6):
         array.alignment = f" align({random.choice([16, 32, 64, 128])})"
+    if dimensions and mode == "in" and kernel.sometimes("texture", 0.3):
+        array.alignment += " texture"
     array.bench = [] if mode == "out" else [fill_line(random, array)]
     kernel.arrays.append(array)
     return array

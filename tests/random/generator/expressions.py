@@ -18,6 +18,7 @@ MATH = {
     "tanh": (math.tanh, -30, 30), "asinh": (math.asinh, -40, 40), "acosh": (math.acosh, 8, 40),
     "atanh": (math.atanh, -7, 7), "erf": (math.erf, -30, 30), "pow(@, 1.5)": (lambda x: x**1.5, 0, 30),
     "pow(1.5, @)": (lambda x: 1.5**x, -30, 30), "atan2(@, -0.75)": (lambda x: math.atan2(x, -0.75), 1, 30),
+    "cbrt": (lambda x: x**(1 / 3), 1, 40),  # an extern fn
 }
 
 
@@ -238,6 +239,7 @@ def transcendental(scope, kind, depth):
     """Rounded to a whole number, at arguments where no error within the promised ULPs can change that number."""
     need(kind.is_float)
     name = scope.random.choice(list(MATH))
+    need(name != "cbrt" or kind == Type("f64"))
     function, low, high = MATH[name]
     scale = scope.random.choice([17, 23, 37, 50])
     results = [function(eighths / 8) * scale for eighths in range(low, high + 1)]

@@ -81,7 +81,7 @@ class Text:
 def row_argument(scope, kind, depth):
     need(kind.lanes == 1 and not kind.is_bool)
     array = arrays.readable_array(scope, kind)
-    need(len(array.dimensions) == 2 and not array.layout and array.dimensions[1].lower == 0)
+    need(len(array.dimensions) == 2 and not (array.layout or array.stored_as) and array.dimensions[1].lower == 0)
     row = arrays.subscript(scope, array.dimensions[0])
     need(scope.trips * array.dimensions[1].most <= scope.kernel.work_limit)
     name = scope.kernel.new_item_name("largest")

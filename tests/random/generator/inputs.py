@@ -56,7 +56,8 @@ def wild_function(scalar):
 """
 
 
-PRELUDE = {"noise": NOISE} | {f"draw_{scalar}": drawing_function(scalar) for scalar in NUMBERS} \
+PRELUDE = {"noise": NOISE, "cbrt": 'extern fn cbrt(x: f64) -> f64 from "math.h";\n'} \
+    | {f"draw_{scalar}": drawing_function(scalar) for scalar in NUMBERS} \
     | {f"wild_{scalar}": wild_function(scalar) for scalar in FLOATS}
 
 
@@ -70,11 +71,13 @@ def element_text(random, kind, span, key):
     return f"{drawn} / {1 << span.grain}.0" if span.grain else drawn
 
 
-def fill_line(random, array):
+def fill_line(random, array, make_element=None):
+    """`make_element` gives an element's text from that of an i64 which differs from one element to the next."""
     if not array.dimensions:
         return f"{array.name} = {random_text(random, array.type, array.span)};"
     if array.type.is_integer and array.span.magnitude <= 40000:  # quicker to compile, and it reaches the ends too
         return f"{array.name} = random({array.span.low}, {array.span.high + 1});"
     names = [f"at{k}" for k in range(len(array.dimensions))]
     key = " + ".join([f"{name} * {1201**k}" for k, name in enumerate(names)] + [str(random.randrange(1 << 30))])
-    return f"{array.name}[{', '.join(names)}] = {element_text(random, array.type, array.span, key)};"
+    element = make_element(key) if make_element else element_text(random, array.type, array.span, key)
+    return f"{array.name}[{', '.join(names)}] = {element};"

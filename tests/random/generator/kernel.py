@@ -77,7 +77,7 @@ class Kernel:
         inputs = [line for parameter in parameters for line in parameter.bench] + [Node("tolerance 0;")]
         schedules = [f"schedule {self.name} for {selector} {render_block(directives)}"
                      for selector, directives in self.schedules.items() if directives]
-        return "\n".join([item.declaration() for item in used_by(body, self.items)]
+        return "\n".join([item.declaration() for item in used_by(signature + body, self.items)]
                          + [f"kernel {self.name}({signature}){result} {body}"] + schedules
                          + [f"bench {self.name} {render_block(inputs)}", ""])
 
