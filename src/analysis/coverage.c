@@ -12,6 +12,12 @@ static bool may_cover(const Site *site) {
     return is_plain_write(site) && site->landing > scope_depth(site->scope);
 }
 
+static bool is_guarded(const Site *site) {
+    for (const Scope *scope = site->scope; scope; scope = scope->outer)
+        if (!scope->loop) return true;
+    return false;
+}
+
 static const Scope *common_scope(const Scope *a, const Scope *b) {
     while (!scope_is_within(b, a)) a = a->outer;
     return a;
@@ -103,7 +109,7 @@ bool coverage_writes_before_reads(Context *context, const Kernel *kernel, const 
     const Survey *survey = survey_new(context, kernel, NULL, NULL);
     const SiteGroup *group = survey_group(survey, array);
     if (!group) return true;
-    if (!may_cover(group->sites.items[0]) && group->sites.items[0]->is_write) return false;
+    if (!may_cover(group->sites.items[0]) && !is_guarded(group->sites.items[0])) return false;
     Solver solver = solver_new(survey);
     bool is_written = true;
     for (int k = 0; k < group->sites.count && is_written; k++)

@@ -3,6 +3,7 @@
 #include "analysis/dependence.h"
 
 #include "analysis/example.h"
+#include "ir/linear.h"
 #include "ir/walk.h"
 
 typedef struct Question Question;
@@ -81,6 +82,30 @@ static bool is_plainly_kept(const Question *question, const Site *a, const Site 
     return true;
 }
 
+static bool is_listed(const Question *question, const Scope *loop) {
+    for (int k = 0; k < question->count; k++)
+        if (question->loops[k] == loop->loop) return true;
+    return false;
+}
+
+static bool is_looked_up(Expr *subscript) {
+    return subscript->op == OP_CONVERT ? is_looked_up(subscript->args[0]) : subscript->op == OP_LOAD;
+}
+
+/* The usual reductions, without the solver: every iteration makes the update, to an element that is fixed or that the
+ * data choose. */
+static bool is_plainly_met(const Survey *survey, const Site *site, const Scope *carrier) {
+    int64_t length = 0;
+    if (!carrier->start) return false;
+    if (linear_difference(survey->context, carrier->end, carrier->start, &length) && length / carrier->loop->step < 2)
+        return false;
+    for (const Scope *scope = site->scope; scope != carrier; scope = scope->outer)
+        if (!scope->loop) return false;
+    for (int k = 0; k < site->rank; k++)
+        if (!is_looked_up(site->subscripts[k]) && !survey_is_steady(survey, site->subscripts[k], carrier)) return false;
+    return true;
+}
+
 static const Dependence *carried_at(Question *question, const Site *a, const Site *b, int level, int common) {
     Solver *solver = &question->solver;
     const Scope *carrier = scope_loop(a->scope, level);
@@ -90,7 +115,9 @@ static const Dependence *carried_at(Question *question, const Site *a, const Sit
     if (is_plainly_kept(question, a, b, level, common)) return NULL;
     Instance first = {solver, a, .shared_depth = level, .run = carrier};
     Instance second = {solver, b, .is_twin = true, .shared_depth = level, .run = carrier};
-    if (question->counts_reductions && a->rank == 0) return describe(question, &first, &second, NULL);
+    if (question->counts_reductions && a == b && is_listed(question, carrier) &&
+        is_plainly_met(solver->survey, a, carrier))
+        return describe(question, &first, &second, NULL);
     isl_set *order =
         carrier->start ? isl_pw_aff_pos_set(instances_distance(&first, &second, level)) : solver_everything(solver);
     if (question->where_broken)
@@ -147,12 +174,6 @@ static const Dependence *ask(Context *context, const Kernel *kernel, Question qu
     question.first_level = survey_scope(survey, outer)->depth - 1;
     question.last_level = survey_scope(survey, inner)->depth - 1;
     return search(&question, survey, carried);
-}
-
-static bool is_listed(const Question *question, const Scope *loop) {
-    for (int k = 0; k < question->count; k++)
-        if (question->loops[k] == loop->loop) return true;
-    return false;
 }
 
 static isl_set *where_listed_differ(const Question *question, Instance *a, Instance *b, int level) {

@@ -3,4 +3,4 @@ libcompiler_a_SOURCES += \
     src/analysis/dependence.c src/analysis/dependence.h src/analysis/example.c src/analysis/example.h \
     src/analysis/precondition.c src/analysis/precondition.h src/analysis/prove.c src/analysis/prove.h \
     src/analysis/races.c src/analysis/races.h src/analysis/solver.c src/analysis/solver.h \
-    src/analysis/survey.c src/analysis/survey.h
+    src/analysis/meeting.c src/analysis/survey.c src/analysis/survey.h

@@ -8,10 +8,9 @@ bool prove_kernel(Context *context, Kernel *kernel) {
     const Survey *survey = survey_new(context, kernel, NULL, NULL);
     Solver solver = solver_new(survey);
     PreconditionList preconditions = {0};
-    EACH (group, survey->groups) {
-        EACH (site, (*group)->sites) bounds_prove(&solver, *site, &preconditions);
+    bounds_prove(&solver, &preconditions);
+    EACH (group, survey->groups)
         if ((*group)->is_written) races_prove(&solver, *group, &preconditions);
-    }
     preconditions_finish(&solver, &preconditions, kernel);
     solver_free(&solver);
     return context->diagnostics.error_count == errors_before;

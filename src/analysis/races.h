@@ -1,3 +1,4 @@
+/* Proofs that the iterations of a forall race. */
 #pragma once
 
 #include "analysis/precondition.h"

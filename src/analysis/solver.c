@@ -10,7 +10,7 @@
 #include <limits.h>
 
 /* Counts, not times, so that the output is the same on every machine. */
-enum { MAX_ISL_OPERATIONS = 400000, MAX_PAIRS = 100000, MAX_FACTORS = 4 };
+enum { MAX_ISL_OPERATIONS = 400000, MAX_PAIRS = 100000 };
 
 Solver solver_new(const Survey *survey) {
     return (Solver){.context = survey->context, .survey = survey};
@@ -216,10 +216,27 @@ static isl_pw_aff *periodic(Instance *instance, Expr *expr, isl_set **where) {
     return result;
 }
 
+/* It spares a division or remainder the case of a negative dividend. */
+static bool is_natural(const Survey *survey, Expr *expr) {
+    if (scalar_is_unsigned(expr->type.scalar)) return true;
+    if (expr->op == OP_CONST) return expr->value.i >= 0;
+    if (expr->op == OP_ADD || expr->op == OP_MUL)
+        return is_natural(survey, expr->args[0]) && is_natural(survey, expr->args[1]);
+    if (expr->op != OP_VAR) return false;
+    const Scope *loop = expr->var->kind == VAR_INDEX ? map_get(&survey->depths, expr->var) : NULL;
+    if (loop) return loop->loop->step > 0 && is_natural(survey, loop->start);
+    EACH (parameter, survey->kernel->parameters)
+        for (int k = 0; k < (*parameter)->rank; k++)
+            if (expr_equal((*parameter)->dimensions[k].extent, expr)) return true;
+    return false;
+}
+
 static isl_pw_aff *by_constant(Instance *instance, Op op, Expr *operand, int64_t number, isl_set **where) {
     Solver *solver = instance->solver;
     isl_pw_aff *a = instance_value(instance, operand, where);
     isl_val *n = big_number(solver, operand->type.scalar, (Value){.i = number});
+    if ((op == OP_DIV || op == OP_REM) && is_natural(solver->survey, operand))
+        return op == OP_REM ? isl_pw_aff_mod_val(a, n) : isl_pw_aff_floor(isl_pw_aff_scale_down_val(a, n));
     switch (op) {
     case OP_MUL: return isl_pw_aff_scale_val(a, n);
     case OP_SHL: return isl_pw_aff_scale_val(a, isl_val_2exp(n));
@@ -384,20 +401,28 @@ isl_pw_aff *instance_index(Instance *instance, const Scope *loop) {
     return symbol_value(instance->solver, symbol_for(instance->solver, index));
 }
 
-static isl_set *loop_domain(Instance *instance, const Scope *scope) {
-    Solver *solver = instance->solver;
-    int64_t step = scope->loop->step;
-    isl_set *where = solver_everything(solver);
-    isl_pw_aff *index = instance_index(instance, scope);
-    isl_pw_aff *done = isl_pw_aff_sub(isl_pw_aff_copy(index), instance_value(instance, scope->start, &where));
-    isl_pw_aff *left = isl_pw_aff_sub(instance_value(instance, scope->end, &where), index);
-    if (step < 0) done = isl_pw_aff_neg(done), left = isl_pw_aff_neg(left);
-    if (step != 1 && step != -1) {
-        isl_val *stride = isl_val_abs(isl_val_int_from_si(solver_isl(solver), step));
-        where = isl_set_intersect(where, isl_pw_aff_zero_set(isl_pw_aff_mod_val(isl_pw_aff_copy(done), stride)));
+/* Where the index is below `bound`, or above it, or with `may_equal` at it. Being below a minimum is being below both
+ * of its operands, which spares isl a split into cases. */
+static isl_set *bounded(Instance *instance, const Scope *scope, Expr *bound, bool is_upper, bool may_equal) {
+    if (bound->op == (is_upper ? OP_MIN : OP_MAX)) {
+        isl_set *first = bounded(instance, scope, bound->args[0], is_upper, may_equal);
+        return isl_set_intersect(first, bounded(instance, scope, bound->args[1], is_upper, may_equal));
     }
-    isl_set *bounds = isl_set_intersect(isl_pw_aff_nonneg_set(done), isl_pw_aff_pos_set(left));
-    return isl_set_intersect(where, isl_set_n_basic_set(bounds) > 1 ? isl_set_coalesce(bounds) : bounds);
+    isl_set *where = solver_everything(instance->solver);
+    isl_pw_aff *index = instance_index(instance, scope), *limit = instance_value(instance, bound, &where);
+    isl_pw_aff *room = is_upper ? isl_pw_aff_sub(limit, index) : isl_pw_aff_sub(index, limit);
+    return isl_set_intersect(where, may_equal ? isl_pw_aff_nonneg_set(room) : isl_pw_aff_pos_set(room));
+}
+
+static isl_set *loop_domain(Instance *instance, const Scope *scope) {
+    int64_t step = scope->loop->step;
+    isl_set *where = bounded(instance, scope, scope->start, step < 0, true);
+    where = isl_set_intersect(where, bounded(instance, scope, scope->end, step > 0, false));
+    if (step == 1 || step == -1) return where;
+    isl_pw_aff *start = instance_value(instance, scope->start, &where);
+    isl_pw_aff *done = isl_pw_aff_sub(instance_index(instance, scope), start);
+    isl_val *stride = isl_val_abs(isl_val_int_from_si(solver_isl(instance->solver), step));
+    return isl_set_intersect(where, isl_pw_aff_zero_set(isl_pw_aff_mod_val(done, stride)));
 }
 
 isl_set *instance_domain(Instance *instance, const Scope *known) {
@@ -415,80 +440,4 @@ isl_set *instance_domain(Instance *instance, const Scope *known) {
     }
     instance->run = run;
     return domain;
-}
-
-/* expr == quotient * factor + rest */
-typedef struct {
-    Expr *quotient, *rest;
-} Division;
-
-static Division divide_out(Context *context, Expr *expr, Expr *factor) {
-    Expr *zero = expr_index(context, 0);
-    if (expr_equal(expr, factor)) return (Division){expr_index(context, 1), zero};
-    if (expr->op != OP_ADD && expr->op != OP_SUB && expr->op != OP_MUL) return (Division){zero, expr};
-    Division a = divide_out(context, expr->args[0], factor), b = divide_out(context, expr->args[1], factor);
-    if (expr->op != OP_MUL)
-        return (Division){expr_binary(context, expr->op, a.quotient, b.quotient),
-                          expr_binary(context, expr->op, a.rest, b.rest)};
-    if (!expr_is_number(b.quotient, 0) && expr_is_number(b.rest, 0))
-        return (Division){expr_mul(context, expr->args[0], b.quotient), zero};
-    if (expr_is_number(a.quotient, 0)) return (Division){zero, expr};
-    return (Division){expr_mul(context, a.quotient, expr->args[1]),
-                      expr_is_number(a.rest, 0) ? zero : expr_mul(context, a.rest, expr->args[1])};
-}
-
-/* The `n` of `i * n + j`: a factor that both iterations share, in a product that changes with them. */
-static Expr *row_length(const Instance *instance, Expr *expr) {
-    const Survey *survey = instance->solver->survey;
-    if (expr->op != OP_ADD && expr->op != OP_SUB && expr->op != OP_MUL) return NULL;
-    if (survey_is_steady(survey, expr, instance->run)) return NULL;
-    for (int k = 1; k >= 0; k--) {
-        Expr *operand = expr->args[k];
-        bool is_factor =
-            expr->op == OP_MUL && operand->op != OP_CONST && survey_is_steady(survey, operand, instance->run);
-        Expr *found = is_factor ? operand : row_length(instance, operand);
-        if (found) return found;
-    }
-    return NULL;
-}
-
-static isl_set *values_equal(Instance *a, Expr *x, Instance *b, Expr *y, int factors);
-
-/* For arrays flattened by hand. If q * n + r == q' * n + r', either both parts agree, or r and r' are n or more apart.
- */
-static isl_set *flattened_equal(Instance *a, Expr *x, Instance *b, Expr *y, Expr *length, int factors) {
-    Context *context = a->solver->context;
-    Division first = divide_out(context, x, length), second = divide_out(context, y, length);
-    isl_set *where = solver_everything(a->solver);
-    isl_pw_aff *n = instance_value(a, length, &where), *rest = instance_value(a, first.rest, &where);
-    isl_pw_aff *gap = isl_pw_aff_sub(rest, instance_value(b, second.rest, &where));
-    isl_set *above = isl_pw_aff_ge_set(isl_pw_aff_copy(gap), isl_pw_aff_copy(n));
-    isl_set *apart = isl_set_union(above, isl_pw_aff_ge_set(isl_pw_aff_neg(gap), n));
-    isl_set *same = values_equal(a, first.quotient, b, second.quotient, factors + 1);
-    same = isl_set_intersect(same, values_equal(a, first.rest, b, second.rest, factors + 1));
-    a->uses_own_data = b->uses_own_data = true;
-    return isl_set_intersect(where, isl_set_union(same, apart));
-}
-
-static isl_set *values_equal(Instance *a, Expr *x, Instance *b, Expr *y, int factors) {
-    bool may_flatten = a->run && factors < MAX_FACTORS && x->type.lanes == 1 && y->type.lanes == 1;
-    Expr *length = may_flatten ? row_length(a, x) : NULL;
-    if (length) return flattened_equal(a, x, b, y, length, factors);
-    isl_set *where = solver_everything(a->solver);
-    isl_pw_aff *first = instance_value(a, x, &where), *second = instance_value(b, y, &where);
-    return isl_set_intersect(where, isl_pw_aff_eq_set(first, second));
-}
-
-isl_set *instances_meet(Instance *a, Instance *b) {
-    isl_set *same = solver_everything(a->solver);
-    for (int k = 0; k < a->site->rank; k++)
-        same = isl_set_intersect(same, values_equal(a, a->site->subscripts[k], b, b->site->subscripts[k], 0));
-    return same;
-}
-
-isl_pw_aff *instances_distance(Instance *a, Instance *b, int level) {
-    const Scope *first = scope_loop(a->site->scope, level), *second = scope_loop(b->site->scope, level);
-    isl_pw_aff *from = instance_index(a, first);
-    isl_pw_aff *distance = isl_pw_aff_sub(instance_index(b, second), from);
-    return first->loop->step < 0 ? isl_pw_aff_neg(distance) : distance;
 }

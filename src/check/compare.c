@@ -45,6 +45,10 @@ static void note_error(Deviation *deviation, Scalar scalar, Value expected, doub
     double size = magnitude(scalar, expected);
     if (error > deviation->absolute) deviation->absolute = error;
     if (size > 0 && error / size > deviation->relative) deviation->relative = error / size;
+    double least_unit = scalar == SCALAR_F32   ? size * (FLT_EPSILON / 2)
+                        : scalar == SCALAR_F64 ? size * (DBL_EPSILON / 2)
+                                               : 1;
+    if (error <= deviation->ulps * least_unit) return;
     deviation->ulps = fmax(deviation->ulps, error / unit_in_last_place(scalar, size));
 }
 
