@@ -40,6 +40,7 @@ def hold_structs(scope, array, struct):
         return f"{struct.name}({', '.join(texts)})"
 
     array.stored_as, array.struct, array.type = struct.name, struct, Type("struct")
+    array.layout = array.layout.partition(" stride")[0]
     array.bench = [] if array.mode == "out" else [fill_line(scope.random, array, constructor)]
 
 
@@ -74,8 +75,8 @@ def struct_store(scope):
 
 @leaf(2)
 def half_load(scope, kind):
-    need(kind == F32)
-    array = arrays.new_input(scope, kind, span=scope.random.choice([WILD, Range(-7, 7, 3)]))
+    need(kind == F32 and scope.indices)
+    array = arrays.new_input(scope, kind, scope.indices[-2:], scope.random.choice([WILD, Range(-7, 7, 3)]))
     array.stored_as = scope.random.choice(HALVES)
     return arrays.element(scope, array)
 
