@@ -56,6 +56,7 @@ struct Stmt {
     const char *label; /* what schedules call it, or NULL for the name of its index */
     LoopMode mode;
     int factor;
+    bool is_outlined; /* best printed as a function, so that the C compiler gives it all the registers */
     bool is_jammed; /* the copies of an unrolled loop share the loops inside them */
 };
 

@@ -5,8 +5,6 @@
 #include "ir/walk.h"
 
 enum {
-    SMALL_GRID = 80 * 80,       /* points; its window fits on the stack if the passes are short */
-    SMALL_GRID_DEPTH = 6,       /* steps */
     WORK_PER_THREAD = 1 << 16,  /* updates in a pass */
     LEAST_ROWS_PER_THREAD = 16,
 };
@@ -84,11 +82,13 @@ static void declare_windows(Tiling *tiling, Block *block, Box box) {
         origin[axis] = index_add(context, box.low[axis], -plan->most_shifts * plan->shift[axis], tiling->depth);
         extents[axis] = index_add(context, box.high[axis], -1, origin[axis]);
     }
-    if (tiling->rank == 3) extents[1] = named(tiling, block, "rows", expr_binary(context, OP_OR, extents[1], number(tiling, 1)));
+    if (plan->method == METHOD_PIPELINE) extents[1] = named(tiling, block, "rows", expr_binary(context, OP_OR, extents[1], number(tiling, 1)));
     if (tiling->slots) extents[0] = tiling->slots;
-    tiling->windows = views_declare(tiling, block, "window", NULL, extents);
+    Expr *sides = plan->method == METHOD_WHOLE && plan->most_shifts ? number(tiling, 2) : NULL;
+tiling->windows = views_declare(tiling, block, "window", sides, extents);
     for (int field = 0; field < tiling->stencil->fields.count; field++) {
         tiling->windows[field].is_ring = tiling->slots;
+tiling->windows[field].grid = sides;
         for (int axis = 0; axis < tiling->rank; axis++) tiling->windows[field].origin[axis] = origin[axis];
     }
 }
@@ -211,7 +211,7 @@ static View *seam_views(const Tiling *tiling, const Chunks *chunks, Expr *seam, 
     int count = tiling->stencil->fields.count;
     View *views = arena_copy(tiling->context->arena, chunks->seams, (size_t)count * sizeof *views);
     for (int field = 0; field < count; field++) {
-        views[field].seam = seam;
+        views[field].grid = seam;
         views[field].origin[0] = index_add(tiling->context, border, -chunks->below, tiling->depth);
         views[field].origin[1] = tiling->hull.low[1];
     }
@@ -269,14 +269,14 @@ static void add_chunk_loop(Tiling *tiling, Block *block, const Chunks *chunks) {
     end_reductions(tiling, &loop->body);
 }
 
-static Expr *ring_mask(const Tiling *tiling, int depth) {
+static Expr *ring_mask(const Tiling *tiling) {
     int64_t span = 0, slots = 1;
-    expr_is_integer(drift(tiling, 0, number(tiling, depth)), &span);
+    expr_is_integer(drift(tiling, 0, number(tiling, tiling->plan->shape.depth)), &span);
     while (slots < span + tiling->plan->shape.tile[0]) slots *= 2;
     return number(tiling, slots - 1);
 }
 
-static void add_chunks(Tiling *tiling, Block *block, Expr *is_small) {
+static void add_chunks(Tiling *tiling, Block *block) {
     Context *context = tiling->context;
     const Plan *plan = tiling->plan;
     const SweepPlan *step = &plan->sweeps[tiling->stencil->sweeps.count - 1];
@@ -289,9 +289,7 @@ static void add_chunks(Tiling *tiling, Block *block, Expr *is_small) {
     } else {
         parts = chunks.count = named(tiling, block, "chunks", parts);
         chunks.size = named(tiling, block, "chunk_size", index_divide_up(context, length, parts));
-        Expr *mask = ring_mask(tiling, plan->shape.depth);
-        if (is_small) mask = expr_ternary(context, OP_CHOOSE, is_small, ring_mask(tiling, SMALL_GRID_DEPTH), mask);
-        tiling->slot_mask = named(tiling, block, "slot_mask", mask);
+tiling->slot_mask = ring_mask(tiling);
         tiling->slots = expr_plus(context, tiling->slot_mask, 1);
     }
     Expr *extents[] = {overlap, tiling->rank == 2 ? box_extent(context, tiling->hull, 1) : NULL};
@@ -334,9 +332,25 @@ static void add_pipeline(Tiling *tiling, Block *block) {
     Block *tile = add_tile_loop(tiling, &part->body, 1, start, stop);
     tiling->tile.high[1] =
         index_name(context, tile, tiling->names[1], "_tile_end", index_least(context, tiling->tile.high[1], stop));
-    if (!tiling->plan->is_direct) add_copy_in(tiling, tile, NULL, tiling->hull);
+    if (tiling->plan->is_copied) add_copy_in(tiling, tile, NULL, tiling->hull);
     tiling_add_steps(tiling, tile);
     end_reductions(tiling, &part->body);
+}
+
+static void add_whole_grid(Tiling *tiling, Block *block) {
+    Context *context = tiling->context;
+    const Stmt *time = tiling->stencil->loop;
+    tiling->first_time = time->start;
+    tiling->depth = tiling->steps = stmt_trip_count(context, time);
+    declare_windows(tiling, block, aligned_hull(tiling, block));
+    MoveList moves = {0};
+    EACH (field, tiling->stencil->fields) {
+        int sides = plan_shifts(tiling->plan, *field, tiling->stencil->sweeps.count) ? 2 : 1;
+        for (int side = 0; side < sides && plan_has_window(tiling->plan, *field); side++)
+            PUSH(context->arena, moves, {{.field = *field}, view_shifted(tiling, block, *field, number(tiling, side))});
+    }
+    views_copy(tiling, block, moves, tiling->hull);
+    tiling_add_steps(tiling, block);
 }
 
 /* Passes of equal length, as few as `most` steps in each allow. */
@@ -355,20 +369,24 @@ Block tiling_build(Context *context, const Plan *plan) {
         tiling.names[axis] = stencil_main_sweep(context, stencil)->indices[axis]->name;
     Block all = {0}, *block = &all;
     find_hull(&tiling, block);
-    Expr *has_work = box_is_inhabited(context, tiling.written, tiling.rank), *is_small = NULL;
+    Expr *has_work = box_is_inhabited(context, tiling.written, tiling.rank);
     if (stencil->time)
         has_work = expr_both(context, expr_binary(context, OP_LT, stencil->loop->start, stencil->loop->end), has_work);
     block = block_if(context, block, has_work);
-    Expr *most = number(&tiling, plan->shape.depth);
-    if (tiling.rank == 2 && plan->shape.depth > SMALL_GRID_DEPTH) {
-        is_small = expr_binary(context, OP_LE, point_count(&tiling), number(&tiling, SMALL_GRID));
-        is_small = named(&tiling, block, "is_small", is_small);
-        most = expr_ternary(context, OP_CHOOSE, is_small, number(&tiling, SMALL_GRID_DEPTH), most);
+    if (plan->shape.small) {
+        Expr *is_small = expr_binary(context, OP_LE, point_count(&tiling), number(&tiling, plan->shape.small));
+        Stmt *choice = stmt_if(context, is_small, (Block){0});
+        choice->comment = "A small grid stays in cache as it is.";
+        block_add(context, block, choice);
+        Tiling whole = tiling;
+        whole.plan = plan_for_small_grids(context, plan);
+        add_whole_grid(&whole, &choice->body);
+        block = &choice->otherwise;
     }
-    tiling.depth = even_depth(&tiling, block, most);
-    if (plan->is_pipelined)
+    tiling.depth = even_depth(&tiling, block, number(&tiling, plan->shape.depth));
+    if (plan->method == METHOD_PIPELINE)
         add_pipeline(&tiling, block);
     else
-        add_chunks(&tiling, block, is_small);
+        add_chunks(&tiling, block);
     return all;
 }

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-enum { PORTABLE_VECTOR_BYTES = 16 };
+enum { PORTABLE_VECTOR_BYTES = 16, MOST_DEFAULT_JAM = 4, MOST_JAMMED_TAPS = 64, ADDRESS_REGISTERS = 12 };
 
 int plan_tiled_axes(const Stencil *stencil) {
     return MIN(stencil->rank, 2);
@@ -17,12 +17,32 @@ static int lanes_of(const Stencil *stencil, const Machine *machine) {
     return MAX(machine->vector_bytes, PORTABLE_VECTOR_BYTES) / narrowest;
 }
 
-/* Rows that are computed together share their loads, until the registers run out. */
+static bool is_same_row(const Tap *a, int a_row, const Tap *b, int b_row, int rank) {
+    return a->field == b->field && a->offset[0] + a_row == b->offset[0] + b_row &&
+           (rank < 3 || a->offset[1] == b->offset[1]);
+}
+
+/* The distinct rows of fields that `jam` rows of a sweep touch. */
+static int count_rows(const Sweep *sweep, int rank, int jam) {
+    const Tap *taps = sweep->taps.items;
+    int count = 0;
+    for (int i = 0; i < sweep->taps.count * jam; i++) {
+        bool is_new = true;
+        for (int earlier = 0; earlier < i && is_new; earlier++)
+            is_new = !is_same_row(&taps[i / jam], i % jam, &taps[earlier / jam], earlier % jam, rank);
+        count += is_new;
+    }
+    return count;
+}
+
+/* Rows that are computed together share their loads, but each row that they touch needs a register for its address. */
 static int default_jam(const Stencil *stencil) {
-    int most_taps = 0;
-    EACH (sweep, stencil->sweeps) most_taps = MAX(most_taps, (*sweep)->taps.count);
-    if (stencil->rank == 1) return 1;
-    return most_taps <= 12 ? 4 : most_taps <= 32 ? 2 : 1;
+    int jam = stencil->rank > 1 ? MOST_DEFAULT_JAM : 1;
+    EACH (sweep, stencil->sweeps)
+        while (jam > 1 && ((*sweep)->taps.count * jam > MOST_JAMMED_TAPS ||
+                           count_rows(*sweep, stencil->rank, jam) > ADDRESS_REGISTERS))
+            jam--;
+    return jam;
 }
 
 TileShape plan_default_shape(const Stencil *stencil, const Machine *machine) {
@@ -34,15 +54,19 @@ TileShape plan_default_shape(const Stencil *stencil, const Machine *machine) {
         shape.depth = 32;
         shape.tile[0] = MAX(in_l1, 2048);
     } else if (stencil->rank == 2) {
-        shape.depth = MAX(48 / reach, 4);
-        shape.tile[0] = 8;
+        shape.depth = MAX(96 / reach, 4);
+        shape.tile[0] = roundup(8, shape.jam);
         shape.tile[1] = MAX(in_l1 / shape.tile[0] / 64 * 64, 256);
     } else {
         shape.depth = MAX(12 / reach, 3);
-        shape.tile[0] = 4;
-        shape.tile[1] = 32;
+        shape.tile[0] = roundup(3, shape.jam);
+shape.tile[1] = 64;
     }
-    if (!stencil->time) shape.depth = 1;
+    shape.small = (stencil->rank == 3 ? machine->l2_bytes : 2 * machine->l1_bytes) / point_bytes;
+if (!stencil->time) {
+shape.depth = 1;
+shape.small = 0;
+}
     return shape;
 }
 
@@ -77,7 +101,7 @@ int plan_shifts(const Plan *plan, const Field *field, int sweeps) {
 }
 
 bool plan_has_window(const Plan *plan, const Field *field) {
-    return !plan->is_direct || plan_shifts(plan, field, plan->stencil->sweeps.count);
+    return plan->is_copied || plan_shifts(plan, field, plan->stencil->sweeps.count);
 }
 
 /* Lags and shifts along rows are whole vectors, so that the loops stay aligned. */
@@ -144,9 +168,9 @@ static bool has_conditional_write(const Stencil *stencil) {
 
 Plan *plan_new(Context *context, const Stencil *stencil, const Machine *machine, TileShape shape) {
     Plan *plan = NEW(context->arena, Plan);
-    *plan = (Plan){stencil, shape, lanes_of(stencil, machine), .has_vectors = machine->vector_bytes, .has_masks = machine->has_mask_registers, .is_pipelined = stencil->rank == 3,
+    *plan = (Plan){stencil, shape, lanes_of(stencil, machine), .has_vectors = machine->vector_bytes, .has_masks = machine->has_mask_registers, .method = stencil->rank == 3 ? METHOD_PIPELINE : METHOD_CHUNKS,
                    .sweeps = NEW_ARRAY(context->arena, SweepPlan, stencil->sweeps.count)};
-    plan->is_direct = plan->is_pipelined && !has_conditional_write(stencil);
+    plan->is_copied = plan->method == METHOD_CHUNKS || has_conditional_write(stencil);
     for (int axis = 0; axis < plan_tiled_axes(stencil); axis++) {
         plan->shape.tile[axis] = rounded(plan, axis, shape.tile[axis]);
         plan->shift[axis] = find_shift(plan, axis);
@@ -158,5 +182,13 @@ Plan *plan_new(Context *context, const Stencil *stencil, const Machine *machine,
         plan->sweeps[i].below = below += rounded(plan, 0, sweep_reach(stencil->sweeps.items[i], 0, -1));
         plan->sweeps[i].above = above += rounded(plan, 0, sweep_reach(stencil->sweeps.items[i], 0, 1));
     }
+    return plan;
+}
+
+Plan *plan_for_small_grids(Context *context, const Plan *tiled) {
+    Plan *plan = arena_copy(context->arena, tiled, sizeof *tiled);
+    plan->method = METHOD_WHOLE;
+    plan->is_copied = has_conditional_write(plan->stencil);
+    for (int axis = 0; axis < MAX_AXES; axis++) plan->shift[axis] = 0;
     return plan;
 }

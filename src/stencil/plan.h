@@ -13,12 +13,23 @@ typedef struct {
     int depth;          /* the most steps in a pass */
     int tile[MAX_AXES]; /* points along each axis, or 0 where a tile spans the grid */
     int jam;            /* rows or planes that one vector loop computes together */
+    int small; /* a grid of up to this many points is not tiled; 0 if all are */
 } TileShape;
 
 typedef struct {
     int lag[MAX_AXES]; /* behind the start of its step */
     int below, above;  /* how far along the first axis this sweep and those before it in the step have reached */
 } SweepPlan;
+
+typedef enum {
+    /* Each thread has a chunk of the first axis and a window of its own, and computes again what it needs of its
+     * neighbours' chunks. */
+    METHOD_CHUNKS,
+    /* Threads follow each other through one window, since planes are too large for each to have its own. */
+    METHOD_PIPELINE,
+    /* For a small grid: one pass, one tile and one thread. A `next` goes back and forth between two windows. */
+    METHOD_WHOLE
+} Method;
 
 typedef struct {
     const Stencil *stencil;
@@ -30,12 +41,8 @@ int step_lag[MAX_AXES]; /* between one step and the next */
     int shift[MAX_AXES];
     int most_shifts; /* of any field in one step */
     SweepPlan *sweeps;
-    /* Threads follow each other through shared windows. Otherwise each has a chunk of the first axis and a window of
-     * its own, and computes again what it needs of its neighbours' chunks. */
-    bool is_pipelined;
-    /* The first step of a pass reads the arrays themselves and the last writes them; and fields without `next` have no
-     * window. Otherwise every field is copied in and out. */
-    bool is_direct;
+    Method method;
+    bool is_copied; /* every field is copied to a window; otherwise those without `next` stay in their arrays */
 } Plan;
 
 /* How many axes of `TileShape.tile` count. */
@@ -44,6 +51,9 @@ TileShape plan_default_shape(const Stencil *stencil, const Machine *machine);
 /* NULL if the stencil can be tiled on a CPU, or else why not. */
 const char *plan_obstacle(Context *context, const Stencil *stencil);
 Plan *plan_new(Context *context, const Stencil *stencil, const Machine *machine, TileShape shape);
+
+/* The plan for grids that are too small for `tiled`. */
+Plan *plan_for_small_grids(Context *context, const Plan *tiled);
 
 /* How many of the first `sweeps` sweeps of a step move the field with `next`. */
 int plan_shifts(const Plan *plan, const Field *field, int sweeps);

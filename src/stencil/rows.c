@@ -8,6 +8,7 @@
 
 
 
+
 enum { VECTORS_IN_ONE_DIMENSION = 4 };
 
 /* The body of the sweep for one point. */
@@ -179,38 +180,65 @@ static void add_storing_loop(Tiling *tiling, Block *block, const Stage *stage, c
         tiling_vectorize(tiling, loop, tiling->rank > 1 ? 1 : VECTORS_IN_ONE_DIMENSION);
 }
 
-/* The last vector of a row overlaps the one before, whose stores destroy what it reads. So it is computed first. */
+/* The last two vectors of a row overlap, and the stores of one would destroy what the other reads. */
+static void add_last_vectors(Tiling *tiling, Block *block, const Stage *stage, const Rows *rows, Expr *start) {
+    Context *context = tiling->context;
+    int axis = tiling->rank - 1, lanes = tiling->plan->lanes;
+    Expr *extents[] = {expr_index(context, 2), expr_index(context, lanes)};
+    Block ends = {0}, stores = {0};
+    Stmt *end = block_loop(context, &ends, "end", expr_index(context, 0), extents[0], 1);
+    Expr *which = expr_var(context, end->var), *last = index_plus(context, stage->run.high[axis], -lanes);
+    Expr *first = expr_ternary(context, OP_CHOOSE, expr_binary(context, OP_EQ, which, end->start), start, last);
+    first = index_name(context, &end->body, tiling->names[axis], "_vector", first);
+    Stmt *compute = add_point_loop(tiling, &end->body, stage, rows, first, expr_plus(context, first, lanes), &stores);
+    Expr *at[] = {which, index_add(context, expr_var(context, compute->var), -1, first)};
+    Block holds = {0};
+    EACH (store, stores) {
+        const char *name = arena_printf(context->arena, "last_%s", (*store)->value->var->name);
+        Var *held = var_new_array(context, name, (*store)->value->type.scalar, 2, extents);
+        block_add(context, block, stmt_declare(context, held, NULL));
+        block_add(context, &holds, stmt_assign(context, expr_load(context, held, at, NULL), (*store)->value));
+        (*store)->value = LAST(holds)->target;
+    }
+    Block values = compute->body;
+    compute->body = stores;
+    tiling_vectorize(tiling, compute, 1);
+    Block finish = block_copy(context, ends, NULL);
+    block_add_all(context, &values, holds);
+    compute->body = values;
+    block_add_all(context, block, ends);
+    block_add_all(context, block, finish);
+}
+
 static void add_whole_vectors(Tiling *tiling, Block *block, const Stage *stage, const Rows *rows) {
     Context *context = tiling->context;
     int axis = tiling->rank - 1, lanes = tiling->plan->lanes;
-    Expr *end = stage->run.high[axis], *last = index_plus(context, end, -lanes);
-    Block early = {0}, stores = {0};
-    Stmt *compute = add_point_loop(tiling, &early, stage, rows, last, end, &stores);
-    Expr *lane = index_add(context, expr_var(context, compute->var), -1, last);
-    EACH (store, stores) {
-        const char *name = arena_printf(context->arena, "last_%s", (*store)->value->var->name);
-        Var *held = var_new_array(context, name, (*store)->value->type.scalar, 1, (Expr *[]){expr_index(context, lanes)});
-        block_add(context, block, stmt_declare(context, held, NULL));
-        Expr *place = expr_load(context, held, &lane, NULL);
-        block_add(context, &compute->body, stmt_assign(context, place, (*store)->value));
-        (*store)->value = place;
-    }
-    block_add(context, block, compute);
-    Stmt *vectors = block_loop(context, block, compute->var->name, stage->run.low[axis], last, lanes);
+    Expr *before = index_plus(context, box_extent(context, stage->run, axis), -lanes - 1);
+    before = index_greatest(context, before, expr_index(context, 0));
+    before = expr_times(context, expr_binary(context, OP_DIV, before, expr_index(context, lanes)), lanes);
+    Expr *end = index_name(context, rows->slots, tiling->names[axis], "_last", expr_add(context, stage->run.low[axis], before));
+    Stmt *vectors = block_loop(context, block, tiling->names[axis], stage->run.low[axis], end, lanes);
     Expr *first = expr_var(context, vectors->var);
     add_storing_loop(tiling, &vectors->body, stage, rows, first, expr_plus(context, first, lanes));
-    Stmt *finish = block_loop(context, block, compute->var->name, last, end, 1);
-    block_substitute(context, stores, compute->var, expr_var(context, finish->var));
-    finish->body = stores;
-    tiling_vectorize(tiling, compute, 1);
-    tiling_vectorize(tiling, finish, 1);
+    add_last_vectors(tiling, block, stage, rows, end);
+}
+
+static void add_overlapping_vectors(Tiling *tiling, Block *block, const Stage *stage, const Rows *rows) {
+    Context *context = tiling->context;
+    int axis = tiling->rank - 1, lanes = tiling->plan->lanes;
+    Stmt *vectors = block_loop(context, block, tiling->names[axis], stage->run.low[axis], stage->run.high[axis], lanes);
+    Expr *first = index_least(context, expr_var(context, vectors->var), index_plus(context, vectors->end, -lanes));
+    first = index_name(context, &vectors->body, tiling->names[axis], "_vector", first);
+    add_storing_loop(tiling, &vectors->body, stage, rows, first, expr_plus(context, first, lanes));
 }
 
 static void add_row_loop(Tiling *tiling, Block *block, const Stage *stage, const Rows *rows) {
     int last = tiling->rank - 1;
     move_row_ends(tiling, block, stage, rows, part_before(stage, last));
-    if (rows->are_long)
-        add_whole_vectors(tiling, block, stage, rows);
+    if (rows->are_long && stage->is_repeatable)
+add_overlapping_vectors(tiling, block, stage, rows);
+else if (rows->are_long)
+ add_whole_vectors(tiling, block, stage, rows);
     else
         add_storing_loop(tiling, block, stage, rows, stage->run.low[last], stage->run.high[last]);
     move_row_ends(tiling, block, stage, rows, part_after(stage, last));
@@ -236,7 +264,7 @@ static bool overlaps_last_vector(const Tiling *tiling, const Sweep *sweep) {
     Stmt loop = {STMT_LOOP, .var = sweep->indices[tiling->rank - 1], .body = sweep->body, .step = 1};
     loop.start = sweep->start[tiling->rank - 1];
     loop.end = sweep->end[tiling->rank - 1];
-    return tiling->plan->has_vectors && !tiling->plan->has_masks && !tiling->stencil->reductions.count && !loop_why_not_lanes(tiling->context, &loop);
+    return tiling->plan->has_vectors  && !tiling->plan->has_masks && !tiling->stencil->reductions.count && !loop_why_not_lanes(tiling->context, &loop);
 }
 
 /* The fast loop takes what it can, and a plain one the rest. */
@@ -256,6 +284,7 @@ static void add_jammed_loops(Tiling *tiling, Block *block, const Stage *stage) {
         }
         rest = index_name(context, block, tiling->names[0], "_rest", rest);
         add_outer_loops(tiling, block, stage, start, rest, fast);
+LAST(*block)->is_outlined = !tiling->stencil->reductions.count;
         start = rest;
     }
     add_outer_loops(tiling, block, stage, start, end, (Rows){.count = 1});

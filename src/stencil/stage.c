@@ -14,16 +14,27 @@ static View view_after(const Tiling *tiling, Block *block, const Field *field, E
     return view_shifted(tiling, block, field, index_add(context, expr_index(context, so_far), in_step, step));
 }
 
+/* Whether the points that a sweep leaves out stay the same in both windows for ever. */
+static bool is_sole_writer(const Tiling *tiling, const Sweep *sweep, const Field *field) {
+    EACH (other, tiling->stencil->sweeps)
+        if (*other != sweep && sweep_writes(*other, field)) return false;
+    return tiling->plan->method == METHOD_WHOLE && !tiling->stencil->has_moving_bounds;
+}
+
 static void find_views(const Tiling *tiling, Block *block, Stage *stage, Expr *step, StepKind kind, int number) {
     Context *context = tiling->context;
     stage->sources = NEW_ARRAY(context->arena, View, tiling->stencil->fields.count);
     stage->targets = NEW_ARRAY(context->arena, View, tiling->stencil->fields.count);
-    EACH (tap, stage->sweep->taps) {
+    stage->is_repeatable = true;
+ EACH (tap, stage->sweep->taps) {
         View *source = &stage->sources[tap->field->number], *target = &stage->targets[tap->field->number];
         if (source->field) continue;
         *source = view_after(tiling, block, tap->field, step, kind, number);
         *target = view_after(tiling, block, tap->field, step, kind, number + 1);
-        if (sweep_replaces(stage->sweep, tap->field)) PUSH(context->arena, stage->moves, {*source, *target});
+        bool is_replaced = sweep_replaces(stage->sweep, tap->field);
+        if (is_replaced && !is_sole_writer(tiling, stage->sweep, tap->field)) PUSH(context->arena, stage->moves, {*source, *target});
+        if (sweep_writes(stage->sweep, tap->field))
+            stage->is_repeatable &= is_replaced && (source->buffer != target->buffer || source->grid);
     }
 }
 
@@ -129,7 +140,7 @@ static void add_copy_out(Tiling *tiling, Block *block) {
     if (block->count > first) LAST(*block)->comment = "Store the points that have made every step of the pass.";
 }
 
-/* A single step cannot write the arrays while it reads them. */
+/* The first step reads the arrays themselves and the last writes them, which a single step cannot do at once. */
 static void add_direct_steps(Tiling *tiling, Block *block) {
     Context *context = tiling->context;
     Expr *zero = expr_index(context, 0), *last = index_plus(context, tiling->steps, -1);
@@ -146,7 +157,8 @@ static void add_direct_steps(Tiling *tiling, Block *block) {
 }
 
 void tiling_add_steps(Tiling *tiling, Block *block) {
-    if (tiling->plan->is_direct && tiling->plan->most_shifts) {
+    const Plan *plan = tiling->plan;
+if (plan->method == METHOD_PIPELINE && !plan->is_copied && plan->most_shifts) {
         add_direct_steps(tiling, block);
         return;
     }

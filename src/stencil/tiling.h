@@ -8,7 +8,7 @@
 typedef struct {
     const Field *field;
     Var *buffer;            /* NULL for the field's own array */
-    Expr *seam;             /* which seam, if the buffer holds those */
+    Expr *grid; /* which one, if the buffer holds several */
     Expr *component;        /* NULL unless the buffer holds several fields */
     Expr *origin[MAX_AXES]; /* the point at subscript 0 */
     bool is_ring;           /* the first axis wraps round */
@@ -42,8 +42,8 @@ typedef struct {
 /* views.c */
 
 /* Declares buffers that hold the fields with a window, those of one type together, and gives a view for each field.
- * With `seams`, they hold that many grids. */
-View *views_declare(const Tiling *tiling, Block *block, const char *name, Expr *seams, Expr *const *extents);
+ * With `grids`, they hold that many of each. */
+View *views_declare(const Tiling *tiling, Block *block, const char *name, Expr *grids, Expr *const *extents);
 /* The field's window after it has moved `shifts` times. */
 View view_shifted(const Tiling *tiling, Block *block, const Field *field, Expr *shifts);
 /* Ring slots become lets of `lets`, which holds the loop over the first axis constant. */
@@ -70,7 +70,8 @@ typedef struct {
     const Sweep *sweep;
     View *sources, *targets; /* for each field */
     MoveList moves;          /* of the fields with `next` */
-    Box all, run;            /* the points to be moved, and those among them that the sweep computes */
+    bool is_repeatable; /* computing a point twice does no harm */
+Box all, run;            /* the points to be moved, and those among them that the sweep computes */
 } Stage;
 
 void tiling_add_rows(Tiling *tiling, Block *block, const Stage *stage);

@@ -1,5 +1,6 @@
 #include "stencil/timetile.h"
 
+#include "base/text.h"
 #include "ir/walk.h"
 #include "stencil/tiling.h"
 
@@ -27,10 +28,11 @@ static const Stencil *find_stencil(const Scheduler *scheduler, Stmt *loop, const
 
 static bool read_shape(Scheduler *scheduler, const Stencil *stencil, const Arguments *arguments, TileShape *shape) {
     int axes = plan_tiled_axes(stencil), has_jam = arguments_have(arguments, "jam");
-    int sizes = arguments->numbers.count - 1 - has_jam;
+    int has_small = arguments_have(arguments, "above"), sizes = arguments->numbers.count - 1 - has_jam - has_small;
     *shape = plan_default_shape(stencil, scheduler->machine);
     shape->depth = (int)arguments->numbers.items[0];
-    if (has_jam) shape->jam = (int)LAST(arguments->numbers);
+    if (has_jam) shape->jam = (int)arguments->numbers.items[1 + sizes];
+shape->small = has_small && stencil->time ? (int)LAST(arguments->numbers) : 0;
     if (sizes && sizes != axes)
         return schedule_refuse(scheduler, "a tile of this stencil has %s", axes == 1 ? "one size" : "two sizes");
     for (int axis = 0; axis < sizes; axis++) shape->tile[axis] = (int)arguments->numbers.items[1 + axis];
@@ -97,11 +99,13 @@ static bool try_default_shape(Scheduler *scheduler, const Stencil *stencil) {
     const Stmt *loop = stencil->loop;
     TileShape shape = plan_default_shape(stencil, scheduler->machine);
     int depth = stencil->time ? knob(scheduler, loop, "depth", shape.depth, DEEPEST) : 1;
-    int first = knob(scheduler, loop, stencil->rank == 1 ? "width" : "height", shape.tile[0], INT32_MAX);
-    if (stencil->rank == 1) return schedule_try(scheduler, "timetile %s by %d tile %d", loop->label, depth, first);
-    int second = knob(scheduler, loop, "width", shape.tile[1], INT32_MAX);
-    int jam = knob(scheduler, loop, "jam", shape.jam, MOST_JAMMED);
-    return schedule_try(scheduler, "timetile %s by %d tile %d, %d jam %d", loop->label, depth, first, second, jam);
+    Text text = {.arena = scheduler->context->arena};
+    text_printf(&text, "timetile %s by %d tile", loop->label, depth);
+    if (stencil->rank > 1) text_printf(&text, " %d,", knob(scheduler, loop, "height", shape.tile[0], INT32_MAX));
+    text_printf(&text, " %d", knob(scheduler, loop, "width", shape.tile[stencil->rank > 1], INT32_MAX));
+    if (stencil->rank > 1) text_printf(&text, " jam %d", knob(scheduler, loop, "jam", shape.jam, MOST_JAMMED));
+    if (shape.small) text_printf(&text, " above %d", shape.small);
+    return schedule_try(scheduler, "%s", text_string(&text));
 }
 
 static bool is_forall(Stmt *stmt, void *data) {

@@ -14,8 +14,9 @@ static Expr *padded_row(const Tiling *tiling, Block *block, Expr *extent, Scalar
     Context *context = tiling->context;
     int per_line = LINE_BYTES / scalar_bytes(element);
     Expr *lines = index_divide_up(context, extent, expr_index(context, per_line));
-    if (tiling->rank > 1) lines = expr_binary(context, OP_OR, lines, expr_index(context, 1));
-    if (tiling->rank == 2) {
+    bool is_tiled = tiling->plan->method != METHOD_WHOLE;
+if (is_tiled && tiling->rank > 1) lines = expr_binary(context, OP_OR, lines, expr_index(context, 1));
+    if (is_tiled && tiling->rank == 2) {
         lines = index_name(context, block, "lines", "", lines);
         Expr *near = expr_binary(context, OP_AND, expr_plus(context, lines, 1), expr_index(context, 61));
         Expr *is_near = expr_binary(context, OP_EQ, near, expr_index(context, 0));
@@ -28,7 +29,7 @@ static bool shares_buffer(const Tiling *tiling, const Field *field, Scalar eleme
     return plan_has_window(tiling->plan, field) && field->array->type.scalar == element;
 }
 
-static void declare_buffer(const Tiling *tiling, Block *block, const char *name, Expr *seams, Expr *const *extents,
+static void declare_buffer(const Tiling *tiling, Block *block, const char *name, Expr *grids, Expr *const *extents,
                            const Field *first, View *views) {
     Context *context = tiling->context;
     Scalar element = first->array->type.scalar;
@@ -36,7 +37,7 @@ static void declare_buffer(const Tiling *tiling, Block *block, const char *name,
     EACH (field, tiling->stencil->fields) count += shares_buffer(tiling, *field, element);
     if (count == 1) name = arena_printf(context->arena, "%s_%s", first->array->name, name);
     Expr *dimensions[MAX_AXES + 2];
-    if (seams) dimensions[rank++] = seams;
+    if (grids) dimensions[rank++] = grids;
     for (int axis = 0; axis < last; axis++) dimensions[rank++] = extents[axis];
     if (count > 1) dimensions[rank++] = expr_index(context, count);
     dimensions[rank++] = index_name(context, block, name, "_row", padded_row(tiling, block, extents[last], element));
@@ -50,18 +51,22 @@ static void declare_buffer(const Tiling *tiling, Block *block, const char *name,
                 (View){*field, buffer, .component = count > 1 ? expr_index(context, component++) : NULL};
 }
 
-View *views_declare(const Tiling *tiling, Block *block, const char *name, Expr *seams, Expr *const *extents) {
+View *views_declare(const Tiling *tiling, Block *block, const char *name, Expr *grids, Expr *const *extents) {
     View *views = NEW_ARRAY(tiling->context->arena, View, tiling->stencil->fields.count);
     EACH (field, tiling->stencil->fields) {
         views[(*field)->number].field = *field;
         if (plan_has_window(tiling->plan, *field) && !views[(*field)->number].buffer)
-            declare_buffer(tiling, block, name, seams, extents, *field, views);
+            declare_buffer(tiling, block, name, grids, extents, *field, views);
     }
     return views;
 }
 
 View view_shifted(const Tiling *tiling, Block *block, const Field *field, Expr *shifts) {
     View view = tiling->windows[field->number];
+    if (view.grid) {
+        Expr *parity = expr_binary(tiling->context, OP_AND, shifts, expr_index(tiling->context, 1));
+        view.grid = index_name(tiling->context, block, "side", "", parity);
+    }
     for (int axis = 0; view.buffer && axis < tiling->rank; axis++) {
         Expr *origin = index_add(tiling->context, view.origin[axis], tiling->plan->shift[axis], shifts);
         int64_t constant = linear_of(tiling->context, origin).constant;
@@ -76,7 +81,7 @@ Expr *view_element(const Tiling *tiling, const View *view, Expr *const *point, B
     if (!view->buffer) return field_element(context, view->field, tiling->rank, point);
     Expr *subscripts[MAX_AXES + 2];
     int count = 0;
-    if (view->seam) subscripts[count++] = view->seam;
+    if (view->grid) subscripts[count++] = view->grid;
     for (int axis = 0; axis < tiling->rank; axis++) {
         if (view->component && axis == tiling->rank - 1) subscripts[count++] = view->component;
         Expr *subscript = index_add(context, point[axis], -1, view->origin[axis]);
