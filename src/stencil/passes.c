@@ -39,6 +39,9 @@ static void find_hull(Tiling *tiling, Block *block) {
         }
         touched = box_union(context, touched, box, rank);
     }
+    tiling->stays_in_arrays = !stencil->has_moving_bounds;
+    EACH (field, stencil->fields)
+        tiling->stays_in_arrays &= box_equal(touched, box_intersection(context, touched, box_of_field(context, *field, rank), rank), rank);
     if (stencil->has_moving_bounds) touched = written = arrays;
     tiling->hull = tiling_name_box(tiling, block, box_intersection(context, touched, arrays, rank), "_first", "_end");
     written = box_intersection(context, written, arrays, rank);
@@ -66,19 +69,20 @@ static Expr *last_tile(const Tiling *tiling, Expr *high, int axis, Expr *steps) 
 static Expr *drift(const Tiling *tiling, int axis, Expr *depth) {
     const Plan *plan = tiling->plan;
     int per_step = plan->step_lag[axis] + plan->most_shifts * plan->shift[axis];
-    int reach = plan->most_lag[axis] + tiling->stencil->below[axis];
-    EACH (sweep, tiling->stencil->sweeps)
-        if (plan->most_lag[axis] + sweep_reach(*sweep, axis, -1) > reach)
-            reach = plan->most_lag[axis] + sweep_reach(*sweep, axis, -1);
+int reach = plan->most_lag[axis] + stencil_reach(tiling->stencil, axis, -1);
     return index_add(tiling->context, number(tiling, reach), per_step, depth);
 }
 
-/* Declares windows for the points of `box`, with room for them to shift. */
+/* Declares windows for the points of `box`, with room for them to shift, and for any read to go ahead of its condition. */
 static void declare_windows(Tiling *tiling, Block *block, Box box) {
     Context *context = tiling->context;
     const Plan *plan = tiling->plan;
     Expr *origin[MAX_AXES], *extents[MAX_AXES];
     for (int axis = 0; axis < tiling->rank; axis++) {
+        if (!tiling->stays_in_arrays) {
+            box.low[axis] = index_plus(context, box.low[axis], -plan_rounded(plan, axis, stencil_reach(tiling->stencil, axis, -1)));
+            box.high[axis] = index_plus(context, box.high[axis], stencil_reach(tiling->stencil, axis, 1));
+        }
         origin[axis] = index_add(context, box.low[axis], -plan->most_shifts * plan->shift[axis], tiling->depth);
         extents[axis] = index_add(context, box.high[axis], -1, origin[axis]);
     }

@@ -104,8 +104,7 @@ bool plan_has_window(const Plan *plan, const Field *field) {
     return plan->is_copied || plan_shifts(plan, field, plan->stencil->sweeps.count);
 }
 
-/* Lags and shifts along rows are whole vectors, so that the loops stay aligned. */
-static int rounded(const Plan *plan, int axis, int points) {
+int plan_rounded(const Plan *plan, int axis, int points) {
     int unit = axis == plan->stencil->rank - 1 ? plan->lanes : 1;
     return points > 0 ? roundup(points, unit) : points / unit * unit;
 }
@@ -117,7 +116,7 @@ static bool keep_clear(Plan *plan, int axis, int earlier, int later, int head_st
     EACH (first, plan->stencil->sweeps.items[earlier]->taps)
         EACH (second, plan->stencil->sweeps.items[later]->taps) {
             if (first->field != second->field || !(first->is_write || second->is_write)) continue;
-            int gap = rounded(plan, axis, second->offset[axis] - first->offset[axis]);
+            int gap = plan_rounded(plan, axis, second->offset[axis] - first->offset[axis]);
             int needed = plan->sweeps[earlier].lag[axis] + gap - head_start;
             is_raised |= needed > *lag;
             *lag = MAX(*lag, needed);
@@ -129,7 +128,7 @@ static bool keep_clear(Plan *plan, int axis, int earlier, int later, int head_st
 static bool settle_lags(Plan *plan, int axis) {
     int count = plan->stencil->sweeps.count;
     for (int i = 0; i < count; i++)
-        plan->sweeps[i].lag[axis] = rounded(plan, axis, sweep_reach(plan->stencil->sweeps.items[i], axis, 1));
+        plan->sweeps[i].lag[axis] = plan_rounded(plan, axis, sweep_reach(plan->stencil->sweeps.items[i], axis, 1));
     for (int round = 0; round <= count; round++) {
         bool is_raised = false;
         for (int earlier = 0; earlier < count; earlier++)
@@ -141,7 +140,7 @@ static bool settle_lags(Plan *plan, int axis) {
 }
 
 static void find_lags(Plan *plan, int axis) {
-    while (!settle_lags(plan, axis)) plan->step_lag[axis] += rounded(plan, axis, 1);
+    while (!settle_lags(plan, axis)) plan->step_lag[axis] += plan_rounded(plan, axis, 1);
     for (int i = 0; i < plan->stencil->sweeps.count; i++)
         plan->most_lag[axis] = MAX(plan->most_lag[axis], plan->sweeps[i].lag[axis]);
 }
@@ -156,7 +155,7 @@ static int find_shift(const Plan *plan, int axis) {
             bool outlasts_row = plan->stencil->rank == 3 && axis == 1 && tap->offset[2] < 0;
             shift = MAX(shift, outlasts_row - tap->offset[axis]);
         }
-    return rounded(plan, axis, shift);
+    return plan_rounded(plan, axis, shift);
 }
 
 static bool has_conditional_write(const Stencil *stencil) {
@@ -172,15 +171,15 @@ Plan *plan_new(Context *context, const Stencil *stencil, const Machine *machine,
                    .sweeps = NEW_ARRAY(context->arena, SweepPlan, stencil->sweeps.count)};
     plan->is_copied = plan->method == METHOD_CHUNKS || has_conditional_write(stencil);
     for (int axis = 0; axis < plan_tiled_axes(stencil); axis++) {
-        plan->shape.tile[axis] = rounded(plan, axis, shape.tile[axis]);
+        plan->shape.tile[axis] = plan_rounded(plan, axis, shape.tile[axis]);
         plan->shift[axis] = find_shift(plan, axis);
         if (stencil->rank > 1) find_lags(plan, axis);
     }
     EACH (field, stencil->fields)
         plan->most_shifts = MAX(plan->most_shifts, plan_shifts(plan, *field, stencil->sweeps.count));
     for (int i = 0, below = 0, above = 0; i < stencil->sweeps.count; i++) {
-        plan->sweeps[i].below = below += rounded(plan, 0, sweep_reach(stencil->sweeps.items[i], 0, -1));
-        plan->sweeps[i].above = above += rounded(plan, 0, sweep_reach(stencil->sweeps.items[i], 0, 1));
+        plan->sweeps[i].below = below += plan_rounded(plan, 0, sweep_reach(stencil->sweeps.items[i], 0, -1));
+        plan->sweeps[i].above = above += plan_rounded(plan, 0, sweep_reach(stencil->sweeps.items[i], 0, 1));
     }
     return plan;
 }

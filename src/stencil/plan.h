@@ -57,4 +57,6 @@ Plan *plan_for_small_grids(Context *context, const Plan *tiled);
 
 /* How many of the first `sweeps` sweeps of a step move the field with `next`. */
 int plan_shifts(const Plan *plan, const Field *field, int sweeps);
+/* Rounds a distance up. Along rows it is whole vectors, so that the loops stay aligned. */
+int plan_rounded(const Plan *plan, int axis, int points);
 bool plan_has_window(const Plan *plan, const Field *field);

@@ -51,6 +51,13 @@ int sweep_reach(const Sweep *sweep, int axis, int direction) {
     return reach;
 }
 
+int stencil_reach(const Stencil *stencil, int axis, int direction) {
+    int reach = 0;
+    EACH (sweep, stencil->sweeps)
+        if (sweep_reach(*sweep, axis, direction) > reach) reach = sweep_reach(*sweep, axis, direction);
+    return reach;
+}
+
 bool sweep_is_thin(Context *context, const Sweep *sweep, int axis) {
     int64_t length;
     return linear_difference(context, sweep->end[axis], sweep->start[axis], &length) && length == 1;

@@ -17,7 +17,8 @@ typedef struct {
     const Stage *stage;
     Expr *point[MAX_AXES];
     Block *slots;
-    Expr **results; /* for each field, what holds its new value; NULL until it is written */
+    Block *early; /* takes the loads, if the statement has conditions that would mask them; or NULL */
+Expr **results; /* for each field, what holds its new value; NULL until it is written */
 } Point;
 
 static Expr *load_tap(const Point *point, const Field *field, const int *offset) {
@@ -35,7 +36,10 @@ static Expr *redirect_load(Context *context, Expr *expr, void *data) {
     Expr *result = point->results[tap->field->number];
     bool is_own = !tap->offset[0] && !tap->offset[1] && !tap->offset[2];
     if (result && is_own && !sweep_replaces(point->stage->sweep, tap->field)) return result;
-    return expr_at(context, load_tap(point, tap->field, tap->offset), expr->location);
+    Expr *load = expr_at(context, load_tap(point, tap->field, tap->offset), expr->location);
+    bool is_padded = point->stage->sources[tap->field->number].buffer && load->type.scalar != SCALAR_BOOL;
+    if (!point->early || !(is_padded || point->tiling->stays_in_arrays)) return load;
+    return index_name(context, point->early, tap->field->array->name, "_old", load);
 }
 
 static const char *result_name(Context *context, const Field *field) {
@@ -55,8 +59,8 @@ static Stmt *redirect_stmt(Point *point, Stmt *original) {
     Context *context = point->tiling->context;
     Stmt *stmt = arena_copy(context->arena, original, sizeof *original);
     const Tap *write = stmt->target ? sweep_tap(point->stage->sweep, stmt->target) : NULL;
-    stmt_rewrite_own_exprs(context, stmt, redirect_load, point);
     if (write) stmt->target = point->results[write->field->number];
+stmt_rewrite_own_exprs(context, stmt, redirect_load, point);
     stmt->is_next = false;
     stmt->is_wrapping |= !write && stmt->target && map_get(&point->tiling->values, stmt->target->var) &&
                          scalar_is_signed(stmt->target->type.scalar) &&
@@ -79,8 +83,14 @@ static void prepare_results(Point *point, Block *out, Stmt *stmt) {
     }
 }
 
+static bool is_conditional(Expr *expr, void *data) {
+    (void)data;
+    return expr->op == OP_AND_THEN || expr->op == OP_OR_ELSE || expr->op == OP_CHOOSE;
+}
+
 static void add_statement(Point *point, Block *out, Stmt *stmt) {
     Context *context = point->tiling->context;
+    point->early = stmt->body.count || stmt->otherwise.count || expr_visit(stmt->value, is_conditional, NULL) ? out : NULL;
     const Tap *write = stmt->target ? sweep_tap(point->stage->sweep, stmt->target) : NULL;
     if (!write) {
         prepare_results(point, out, stmt);
@@ -96,7 +106,7 @@ static void add_statement(Point *point, Block *out, Stmt *stmt) {
 
 static void add_point(Tiling *tiling, const Stage *stage, Expr *const *at, Block *slots, Block *loads, Block *stores) {
     Context *context = tiling->context;
-    Point point = {tiling, stage, {0}, slots, NEW_ARRAY(context->arena, Expr *, tiling->stencil->fields.count)};
+    Point point = {tiling, stage, {0}, slots, NULL, NEW_ARRAY(context->arena, Expr *, tiling->stencil->fields.count)};
     for (int axis = 0; axis < tiling->rank; axis++) {
         point.point[axis] = at[axis];
         map_put(context->arena, &tiling->values, stage->sweep->indices[axis], at[axis]);

@@ -27,7 +27,8 @@ typedef struct {
     int rank;
     const char *names[MAX_AXES]; /* of the user's indices */
     Box hull, written;           /* around all points that are touched, and all that are written */
-    Expr *depth;                 /* the most steps in a pass of this call */
+    bool stays_in_arrays; /* certainly, even where a read is under a condition */
+Expr *depth;                 /* the most steps in a pass of this call */
     Expr *slots;                 /* of the ring */
     Expr *slot_mask;             /* one less, if that is a power of two; or NULL */
     View *windows;               /* for each field, before any shift */
