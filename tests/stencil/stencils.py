@@ -10,6 +10,7 @@ import sys
 TYPES = ["u8", "u16", "u32", "u32", "u64", "f32", "f32", "f64"]
 SIZES = {1: [(5, 60), (300, 900)], 2: [(9, 60), (20, 150)], 3: [(6, 22), (6, 22), (6, 40)]}
 THREADED_SIZES = {1: [70001], 2: [260, 330], 3: [30, 70, 70]}
+SMALL_GRIDS = ["", "", " above 200"]
 
 
 class Field:
@@ -119,7 +120,7 @@ class Stencil:
             [chance.choice([1, 3, 4, 8]), chance.choice([1, 5, 16, 40])]
         depth = 1 if self.is_lone else chance.choice([1, 2, 3, 4, 7])
         return (f"schedule {self.name} for cpu {{ timetile time by {depth} tile {', '.join(map(str, sizes))}"
-                f" jam {chance.choice([1, 1, 2, 3, 4])}; }}")
+                f" jam {chance.choice([1, 1, 2, 3, 4])}{chance.choice(SMALL_GRIDS)}; }}")
 
     def bench(self):
         rank = len(self.axes)
