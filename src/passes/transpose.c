@@ -3,8 +3,8 @@
  *
  *     a[ramp(i, 1), j], a[ramp(i, 1), j + 1], ...   =>   a[i, j..j + 4], a[i + 1, j..j + 4], ... and shuffles
  *
- * A piece is 16 bytes, within which every ISA shuffles cheaply. Stores that fill short records (stride 2, 3 or 4) are
- * interleaved into whole vectors. */
+ * A piece is 16 bytes, within which every ISA shuffles cheaply. Whole records of 2, 3 or 4 elements are taken
+ * apart, or put together, in the same way. */
 #include "passes/passes.h"
 
 #include "ir/linear.h"
@@ -59,10 +59,54 @@ static void transpose_pieces(Context *context, Expr **vectors, int count, const 
     }
 }
 
-static Expr *gather_pieces(Context *context, const Expr *place, int row, int count, int lanes) {
-    if (lanes == count) return row_of(context, place, row, 0, count);
-    return expr_binary(context, OP_CONCAT, gather_pieces(context, place, row, count, lanes / 2),
-                       gather_pieces(context, place, row + lanes / 2, count, lanes / 2));
+/* How the elements of a group lie in memory: `count` neighbours for each lane. In records, the neighbours of one lane
+ * run on into those of the next. */
+typedef struct {
+    Expr *place; /* the first of the group */
+    int count;
+    int piece; /* the lanes in one */
+    bool is_record;
+} Layout;
+
+/* Piece `which` of those that go with the lanes from `lane` on. */
+static Expr *piece_of(Context *context, const Layout *layout, int lane, int which) {
+    if (layout->is_record) return row_of(context, layout->place, lane, which * layout->piece, layout->piece);
+    return row_of(context, layout->place, lane + which, 0, layout->piece);
+}
+
+static Expr *gather_pieces(Context *context, const Layout *layout, int which, int lane, int lanes) {
+    if (lanes == layout->piece) return piece_of(context, layout, lane, which);
+    return expr_binary(context, OP_CONCAT, gather_pieces(context, layout, which, lane, lanes / 2),
+                       gather_pieces(context, layout, which, lane + lanes / 2, lanes / 2));
+}
+
+/* Takes fields out of records, or puts them in, within each piece. */
+static void rearrange_records(Context *context, const Layout *layout, Expr **vectors, bool to_fields, const char *name,
+                              Block *out) {
+    int lanes = vectors[0]->type.lanes, count = layout->count, piece = layout->piece, picks[MAX_LANES];
+    Expr *results[LONGEST_RECORD];
+    for (int which = 0; which < count; which++) {
+        results[which] = vectors[0];
+        for (int source = 1; source < count; source++) {
+            for (int lane = 0; lane < lanes; lane++) {
+                int element = to_fields ? lane % piece * count + which : which * piece + lane % piece;
+                int from = to_fields ? element / piece : element % count,
+                    at = lane - lane % piece + (to_fields ? element % piece : element / count);
+                picks[lane] = from == source ? lanes + at : source == 1 ? at : lane;
+            }
+            results[which] =
+                block_let(context, out, name, expr_shuffle(context, results[which], vectors[source], picks, lanes));
+        }
+    }
+    for (int which = 0; which < count; which++) vectors[which] = results[which];
+}
+
+static void rearrange(Context *context, const Layout *layout, Expr **vectors, bool is_load, Block *out) {
+    const char *name = arena_printf(context->arena, "%s_mixed", layout->place->var->name);
+    if (layout->count == layout->piece)
+        transpose_pieces(context, vectors, layout->count, name, out);
+    else
+        rearrange_records(context, layout, vectors, is_load, name, out);
 }
 
 typedef struct {
@@ -75,8 +119,9 @@ static Expr *use_column(Context *context, Expr *expr, void *data) {
     return expr_equal(expr, replacement->place) ? replacement->value : expr;
 }
 
-static void transpose_loads(Run *run, Family family, Member **group, int count) {
+static void transpose_loads(Run *run, Family family, Member **group, const Layout *layout) {
     Context *context = run->context;
+    int count = layout->count;
     int64_t first = group[0]->position;
     int at = run->run.count;
     for (int i = 0; i < count; i++) at = group[i]->at < at ? group[i]->at : at;
@@ -84,8 +129,8 @@ static void transpose_loads(Run *run, Family family, Member **group, int count) 
     const char *name = arena_printf(context->arena, "%s_row", place->var->name);
     for (int i = 0; i < count; i++)
         vectors[i] =
-            block_let(context, &run->before[at], name, gather_pieces(context, place, i, count, place->type.lanes));
-    transpose_pieces(context, vectors, count, name, &run->before[at]);
+            block_let(context, &run->before[at], name, gather_pieces(context, layout, i, 0, place->type.lanes));
+    rearrange(context, layout, vectors, true, &run->before[at]);
     EACH (member, family) {
         if (member->is_done || member->position < first || member->position >= first + count) continue;
         stmt_rewrite_own_exprs(context, member->stmt, use_column,
@@ -94,24 +139,11 @@ static void transpose_loads(Run *run, Family family, Member **group, int count) 
     }
 }
 
-static Expr *interleave(Context *context, Expr **fields, int count, int which, Block *out) {
-    int lanes = fields[0]->type.lanes, picks[MAX_LANES];
-    Expr *mixed = fields[0];
-    for (int field = 1; field < count; field++) {
-        for (int lane = 0; lane < lanes; lane++) {
-            int element = which * lanes + lane, record = element / count;
-            picks[lane] = element % count == field ? lanes + record : field == 1 ? record : lane;
-        }
-        mixed = block_let(context, out, "records", expr_shuffle(context, mixed, fields[field], picks, lanes));
-    }
-    return mixed;
-}
-
 /* Each store becomes a let, and all of them happen after the last. */
-static void transpose_stores(Run *run, Member **group, int count, bool is_record) {
+static void transpose_stores(Run *run, Member **group, const Layout *layout) {
     Context *context = run->context;
     Expr *vectors[PIECE_BYTES], *place = group[0]->place;
-    int at = 0, lanes = place->type.lanes;
+    int at = 0, count = layout->count;
     for (int i = 0; i < count; i++) {
         Var *held = var_new(context, VAR_LET, arena_printf(context->arena, "%s_new", place->var->name), place->type);
         *group[i]->stmt = *stmt_declare(context, held, group[i]->stmt->value);
@@ -120,16 +152,12 @@ static void transpose_stores(Run *run, Member **group, int count, bool is_record
         group[i]->is_done = true;
     }
     Block *out = &run->before[at + 1];
-    if (!is_record) transpose_pieces(context, vectors, count, "row", out);
-    for (int i = 0; i < (is_record ? count : lanes); i++) {
-        Expr *value = is_record ? interleave(context, vectors, count, i, out)
-                                : expr_slice(context, vectors[i % count], i / count * count, count);
-        block_add(
-            context, out,
-            stmt_assign(context,
-                        is_record ? row_of(context, place, 0, i * lanes, lanes) : row_of(context, place, i, 0, count),
-                        value));
-    }
+    rearrange(context, layout, vectors, false, out);
+    for (int lane = 0; lane < place->type.lanes; lane += layout->piece)
+        for (int i = 0; i < count; i++)
+            block_add(context, out,
+                      stmt_assign(context, piece_of(context, layout, lane, i),
+                                  expr_slice(context, vectors[i], lane, layout->piece)));
 }
 
 static bool is_lazy(Expr *expr, void *place) {
@@ -164,23 +192,23 @@ static bool find_group(Family family, int64_t first, int count, Member **group) 
 
 static void transpose_family(Run *run, Family family, bool is_write) {
     const Member *leader = &family.items[0];
-    int count = PIECE_BYTES / scalar_bytes(leader->place->type.scalar);
+    Layout layout = {.piece = PIECE_BYTES / scalar_bytes(leader->place->type.scalar)};
     int64_t stride, lowest = 0, highest = 0;
-    bool is_record =
-        expr_is_integer(leader->stride, &stride) && stride >= 2 && stride <= LONGEST_RECORD && stride != count;
-    if (is_record ? !is_write : leader->place->type.lanes < count) return;
-    if (is_record) count = (int)stride;
+    if (leader->place->type.lanes < layout.piece) return;
+    layout.is_record = expr_is_integer(leader->stride, &stride) && stride >= 2 && stride <= LONGEST_RECORD;
+    layout.count = layout.is_record ? (int)stride : layout.piece;
     EACH (member, family) {
         lowest = member->position < lowest ? member->position : lowest;
         highest = member->position > highest ? member->position : highest;
     }
     for (int64_t first = lowest; first <= highest && highest - lowest < LONGEST_RUN; first++) {
         Member *group[PIECE_BYTES] = {0};
-        if (!find_group(family, first, count, group)) continue;
+        if (!find_group(family, first, layout.count, group)) continue;
+        layout.place = group[0]->place;
         if (is_write)
-            transpose_stores(run, group, count, is_record);
+            transpose_stores(run, group, &layout);
         else
-            transpose_loads(run, family, group, count);
+            transpose_loads(run, family, group, &layout);
     }
 }
 

@@ -125,22 +125,23 @@ static bool is_inner_data(Expr *expr, void *data) {
     return expr->var && expr->var != model->loop->var && variance_var_varies(model->variance, expr->var);
 }
 
-/* A load that strides can be transposed on its way in, if another loop runs along it. */
-static double strided_load_cycles(const LaneModel *model, Expr *load) {
+/* An access that strides can be transposed on its way, if another loop runs along it: a load through a buffer that
+ * other loops may share, and either kind in registers if that loop is inside. */
+static double strided_cycles(const LaneModel *model, Expr *load, bool is_write) {
     Context *context = model->facts->context;
     double reuse = 1;
-    bool has_rows = false;
-    EACH (loop, model->inside) has_rows |= cost_has_stride(context, load, *loop, 1);
+    int inside = 0, around = 0;
+    bool has_own_dimension = false;
+    for (int d = 0; d < load->count; d++) has_own_dimension |= load->args[d]->var == model->loop->var;
+    EACH (loop, model->inside) inside += cost_has_stride(context, load, *loop, 1);
     EACH (loop, model->around) {
-        has_rows |= cost_has_stride(context, load, *loop, 1);
+        around += cost_has_stride(context, load, *loop, 1);
         if (!expr_uses(load, (*loop)->var)) reuse *= cost_trips(model->facts, *loop);
     }
-    int sliding = 0;
-    EACH (loop, model->inside) sliding += cost_has_stride(context, load, *loop, 1);
-    EACH (loop, model->around) sliding += sliding && cost_has_stride(context, load, *loop, 1);
-    if (sliding > 1) reuse *= 8;
-    return has_rows ? simple_cycles * registers(model, load->type.scalar) + 0.5 * model->lanes / reuse
-                    : 1.2 * model->lanes;
+    if (is_write) return (inside ? 0.8 : 4) * model->lanes;
+    if (inside && around) reuse *= 8;
+    if (!inside && !around) return 1.2 * model->lanes;
+    return 0.6 * registers(model, load->type.scalar) + 0.5 * model->lanes / (has_own_dimension ? reuse : 1);
 }
 
 static double access_cycles(const LaneModel *model, Expr *load, bool is_write) {
@@ -153,7 +154,7 @@ static double access_cycles(const LaneModel *model, Expr *load, bool is_write) {
     int64_t elements;
     if (!stride) return (is_write ? 2 : 0.8) * model->lanes;
     if (!expr_is_integer(stride, &elements) || llabs(elements) > 4 * SHORT_TRIPS)
-        return is_write ? 4.0 * model->lanes : strided_load_cycles(model, load);
+        return strided_cycles(model, load, is_write);
     if (llabs(elements) <= 1) return elements < 0 ? whole + 1 : whole;
     return llabs(elements) <= 4 ? 1 + whole * (double)llabs(elements) : (is_write ? 0.8 : 0.5) * model->lanes;
 }

@@ -16,7 +16,7 @@
 #define DIRECTIVE_SPREAD                                                                                               \
     { "spread ARRAY at LOOP by NUMBER", directive_spread }
 #define DIRECTIVE_PREFETCH                                                                                             \
-    { "prefetch ARRAY at LOOP by NUMBER", directive_prefetch }
+    { "prefetch ARRAY at LOOP by NUMBER [along LOOP]", directive_prefetch }
 #define DIRECTIVE_STREAM                                                                                               \
     { "stream ARRAY [above NUMBER]", directive_stream }
 

@@ -154,20 +154,23 @@ bool directive_prefetch(Scheduler *scheduler, const Arguments *arguments) {
     Var *array = arguments->arrays.items[0];
     AccessList accesses =
         block_declares(loop->body, array) ? (AccessList){0} : block_accesses(context, loop->body, array);
+    const Stmt *along = LAST(arguments->loops);
+    if (along != loop && !block_declares(along->body, loop->var))
+        return schedule_refuse(scheduler, "'%s' is not around '%s'", along->label, loop->label);
     Expr *ahead =
-        expr_plus(context, expr_var(context, loop->var), arguments->numbers.items[0] * (loop->step % INT32_MAX));
+        expr_plus(context, expr_var(context, along->var), arguments->numbers.items[0] * (along->step % INT32_MAX));
     Block body = {0};
     EACH (access, accesses) {
         Expr *place = first_reached(facts, access->place, loop);
-        if (!place || !expr_uses(place, loop->var)) continue;
-        Expr *prefetch = expr_unary(context, OP_PREFETCH, expr_substitute(context, place, loop->var, ahead));
+        if (!place || !expr_uses(place, along->var)) continue;
+        Expr *prefetch = expr_unary(context, OP_PREFETCH, expr_substitute(context, place, along->var, ahead));
         bool is_new = true;
         EACH (earlier, body) is_new &= !expr_equal((*earlier)->value, prefetch);
         if (is_new) block_add(context, &body, stmt_effect(context, prefetch));
     }
     if (!body.count)
         return schedule_refuse(scheduler, "'%s' has no access that moves with '%s' in a way that can be foreseen",
-                               array->name, loop->label);
+                               array->name, along->label);
     block_add_all(context, &body, loop->body);
     loop->body = body;
     return true;

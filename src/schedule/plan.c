@@ -199,6 +199,13 @@ static void write_markings(Plan *plan) {
         if (marking->spread && marking->factor > 1)
             schedule_try(plan->scheduler, "spread %s at %s by %d", marking->spread->name, marking->loop->label,
                          marking->factor);
+    EACH (item, plan->prefetchings) {
+        const char *name = arena_printf(plan->context->arena, "%s_ahead", item->array->name);
+        int ahead = (int)kernel_knob(plan->context, plan->scheduler->kernel, name, 2, (int64_t[]){0, 1, 2, 4, 8}, 5);
+        if (ahead)
+            schedule_try(plan->scheduler, "prefetch %s at %s by %d along %s", item->array->name, item->loop->label,
+                         ahead, item->along->label);
+    }
     EACH (staging, plan->stagings)
         schedule_try(plan->scheduler, "stage %s at %s", staging->array->name, staging->loop->label);
 }

@@ -18,6 +18,12 @@ typedef struct {
     const Stmt *loop;
 } Staging;
 
+/* The stores to `array` in `loop` start a short row with each step of `along`. */
+typedef struct {
+    const Var *array;
+    const Stmt *loop, *along;
+} Prefetching;
+
 typedef struct {
     Scheduler *scheduler;
     Context *context;
@@ -29,6 +35,7 @@ typedef struct {
     /* Loops that have a mode cannot be moved, so these wait until the end. */
     LIST(Marking) markings;
     LIST(Staging) stagings;
+    LIST(Prefetching) prefetchings;
 } Plan;
 
 /* The loops of the nest that are best run in lanes. */

@@ -24,7 +24,8 @@ typedef struct {
 static Block movable_around(const Plan *plan, Stmt *loop) {
     Block band = plan_band(plan, loop), around = {0};
     for (int i = 0; band.items[i] != loop; i++)
-        if (band.items[i]->is_forall) block_add(plan->context, &around, band.items[i]);
+        if (band.items[i]->is_forall && !expr_uses(stmt_trip_count(plan->context, loop), band.items[i]->var))
+            block_add(plan->context, &around, band.items[i]);
     return around;
 }
 

@@ -154,6 +154,11 @@ static int interleaving(const Shape *shape) {
     if (shape->reduces) load.carried += block_outputs(shape->context, shape->lanes->body).count;
     while (count > 1 && count * load.carried > registers * 3 / 4) count /= 2;
     if (cost_has_gather(shape->context, shape->lanes)) count = 1;
+    EACH (read, shape->loads) {
+        Expr *stride = cost_stride(shape->context, *read, shape->lanes);
+        int64_t elements;
+        if (!load.is_rolled && stride && expr_is_integer(stride, &elements) && llabs(elements) > 1) count = 1;
+    }
     count = count * widths.narrowest / (widths.narrowest < 4 ? 4 : widths.widest_stored);
     return count < 1 ? 1 : count;
 }
@@ -311,6 +316,7 @@ static bool shape_transposition(const Shape *shape) {
     Stmt *rows = plan_split(plan, along, plan_size(plan, along, "tile", 128, 16, 512), "_tile");
     if (!tiles || !rows || !plan_order(plan, loops_of(shape->context, (Stmt *[]){tiles, rows, along}, 3))) return false;
     EACH (array, arrays) PUSH(shape->context->arena, plan->stagings, {*array, rows});
+    EACH (place, shape->places) PUSH(shape->context->arena, plan->prefetchings, {(*place)->var, shape->lanes, along});
     return true;
 }
 
