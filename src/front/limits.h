@@ -10,7 +10,7 @@ enum {
     MAX_BLOCK_DEPTH = 200,
     MAX_LOOP_DEPTH = 32,
     MAX_CALL_DEPTH = 64,
-    MAX_EXPANSION = 1000000, /* expressions and statements that inlining and the copying of structs make */
+    MAX_EXPANSION = 1000000, /* operations that inlining, unrolling or the copying of structs make */
     MAX_UNROLLED = 65536,    /* statements that unrolling makes of one kernel */
     MAX_TABLE_ELEMENTS = 262144,
     MAX_STRUCT_VALUES = 1024,

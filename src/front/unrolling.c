@@ -6,11 +6,26 @@
 typedef struct {
     Context *context;
     Map indices; /* the current values of the fully unrolled ones */
-    int64_t count;
+    int64_t count, operation_count;
     const Stmt *outermost;
 } Unrolling;
 
 static bool count_block(Unrolling *unrolling, Block block);
+
+static bool count_operation(Expr *expr, void *data) {
+    (void)expr;
+    return ++((Unrolling *)data)->operation_count > MAX_EXPANSION;
+}
+
+static bool is_within_limits(Unrolling *unrolling, Block block) {
+    unrolling->count += block.count;
+    EACH (stmt, block) stmt_visit_own_exprs(*stmt, count_operation, unrolling);
+    bool has_many_statements = unrolling->count > MAX_UNROLLED;
+    if (!has_many_statements && unrolling->operation_count <= MAX_EXPANSION) return true;
+    report_error(unrolling->context, unrolling->outermost->location, "too many %s after unrolling: the limit is %d",
+                 has_many_statements ? "statements" : "operations", has_many_statements ? MAX_UNROLLED : MAX_EXPANSION);
+    return false;
+}
 
 static bool count_copies(Unrolling *unrolling, const Stmt *loop) {
     Context *context = unrolling->context;
@@ -33,12 +48,7 @@ static bool count_copies(Unrolling *unrolling, const Stmt *loop) {
 }
 
 static bool count_block(Unrolling *unrolling, Block block) {
-    if (unrolling->outermost) unrolling->count += block.count;
-    if (unrolling->outermost && unrolling->count > MAX_UNROLLED) {
-        report_error(unrolling->context, unrolling->outermost->location,
-                     "too many statements after unrolling: the limit is %d", MAX_UNROLLED);
-        return false;
-    }
+    if (unrolling->outermost && !is_within_limits(unrolling, block)) return false;
     EACH (item, block) {
         const Stmt *stmt = *item, *outermost = unrolling->outermost;
         bool is_unrolled = stmt->mode == LOOP_UNROLLED;

@@ -42,6 +42,7 @@ CASES = [
     (call_chain, 64, [65, 5000], "nested calls"),
     (doubling, 14, [20, 60], "operations after inlining"),
     (lambda n: kernel(f"for i in 0..{n} unroll {{ y += i; }}"), 65536, [65537, 1 << 29], "statements after unrolling"),
+    (lambda n: kernel(f"for i in 0..{n} unroll {{ y = i{' + n' * 1000}; }}"), 400, [500], "operations after unrolling"),
     (lambda n: kernel("for i in 0..n unroll(8) {" * n + "}" * n), 4, [30], "statements after unrolling"),
     (lambda n: kernel("y = T[n];", f"const T: u8[{n}] = [{'1,' * n}];"), 262144, [262145], "elements in one table"),
     (lambda n: "const T0 = 1;" + each("const T{next} = [" + "T{i}," * 8 + "];", n), 6, [7], "elements in one table"),
@@ -50,6 +51,7 @@ CASES = [
     (lambda n: kernel("match n {" + each("{i} => {{ y = {i}; }}", n) + "}"), 1000, [1001, 50000], "patterns in one"),
     (lambda n: kernel(each("if n == {i} {{ return; }} y += 1;", n)), 200, [201, 50000], "returns in one function"),
     (lambda n: kernel("forall i in 0..n {" + "if i == n { continue; }" * n + "}"), 200, [201], "uses of 'continue'"),
+    (lambda n: f"extern fn f({each('a{i}: f32,', n)}) -> f32;", 32, [33], "parameters of an 'extern fn'"),
     (lambda n: f"param P in 0..{n};", 4096, [4097, 1 << 60], "choices for one 'param'"),
 ]
 

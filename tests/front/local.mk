@@ -1,7 +1,7 @@
 check_PROGRAMS += tests/front/dump_ir
 tests_front_dump_ir_LDADD = $(COMPILER_LIBS)
 
-front_tests = tests/front/layouts.py tests/front/limits.py tests/front/messages.py \
+front_tests = tests/front/layouts.py tests/front/limits.py tests/front/manual.py tests/front/messages.py \
     tests/front/text.sh tests/front/values.py
 TESTS += $(front_tests)
 EXTRA_DIST += $(front_tests) tests/front/cases.py tests/front/fuzz.c tests/front/layouts.kdl \
