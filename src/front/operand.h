@@ -224,7 +224,7 @@ const Operand *list_new(Checker *checker, Operands items, Location location);
 bool list_items(Checker *checker, const Operand *array, Operands *items);
 const Operand *list_convert(Checker *checker, const Operand *array, const DataType *type);
 /* A table, or a local array if the list is not constant. `scalar` is for an untyped list. */
-const Operand *list_as_array(Checker *checker, const Operand *list, Scalar scalar);
+const Operand *list_as_array(Checker *checker, const Operand *operand, Scalar scalar);
 const Operand *list_index(Checker *checker, const Operand *list, Subscripts subscripts, Location location);
 
 /* storage.c */

@@ -49,7 +49,7 @@ Node *parser_node(Parser *parser, const Node *node);
 Node *parser_parenthesize(Node *node, Location location);
 NodeList parser_append(Parser *parser, NodeList list, Node *node);
 void parser_add_item(Parser *parser, Node *item);
-void parser_refuse_token(Parser *parser, const char *const *expected, int count);
+void parser_refuse_token(Parser *parser, const char *const *names, int count);
 void parser_refuse_nesting(Parser *parser, Location location);
 /* Moves to where the next statement of the block seems to start; false if the block does not seem to go on. */
 bool parser_skip_statement(Parser *parser, const Token *brace);

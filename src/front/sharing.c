@@ -44,7 +44,7 @@ static void refuse_write(Sharing *sharing, const Forall *forall, const Stmt *wri
     int64_t start;
     const char *two = expr_is_integer(forall->loop->start, &start) && start > INT32_MIN && start < INT32_MAX
                           ? arena_printf(context->arena, "iterations %s = %lld and %s = %lld", index, (long long)start,
-                                         index, (long long)(start + forall->loop->step))
+                                         index, (long long)start + forall->loop->step)
                           : "any two iterations";
     report_error(context, write->location, "race on '%s': %s of this forall may both assign it", name, two);
     report_note(context, forall->loop->location,

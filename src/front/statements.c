@@ -3,6 +3,8 @@
 
 #include "ir/evaluate.h"
 
+enum { LONGEST_CHAIN = 16 };
+
 /* What follows a `return`, `break` or `continue` is dead. */
 static void check_statements(Checker *checker, const Node *block) {
     Position outside = checker->at;
@@ -160,19 +162,40 @@ static Expr *check_arm_condition(Checker *checker, Match *match, const Node *arm
     return covers_bool ? expr_bool(context, true) : condition;
 }
 
+typedef LIST(Branch) Branches;
+
+/* A chain of `else if`s is as deep as it is long, which every later pass pays for. The arms exclude each other, so many
+ * of them stand side by side instead, and `else` learns from a flag that none was taken. */
+static Branch side_by_side(Checker *checker, Branches branches) {
+    Context *context = checker->context;
+    Branch all = {.is_finished = expr_is_number(LAST(branches).condition, 1)};
+    Expr *is_open = all.is_finished ? block_var(context, &all.body, "is_unmatched", expr_bool(context, true)) : NULL;
+    EACH (branch, branches) {
+        Block body = {0};
+        bool is_else = is_open && branch == &LAST(branches);
+        if (is_open && !is_else) block_add(context, &body, stmt_assign(context, is_open, expr_bool(context, false)));
+        block_add_all(context, &body, branch->body);
+        block_add(context, &all.body, stmt_if(context, is_else ? is_open : branch->condition, body));
+        LAST(all.body)->location = branch->location;
+        all.is_finished &= branch->is_finished;
+    }
+    return all;
+}
+
 static void check_match(Checker *checker, const Node *node) {
     Match match = {.subject = check_subject(checker, node->value)};
     bool is_certain = match.subject && match.subject->op == OP_CONST, is_settled = false;
-    LIST(Branch) branches = {0};
+    bool is_long = node->items.count > LONGEST_CHAIN && !is_certain;
+    if (is_long && match.subject) match.subject = checker_pin(checker, "matched", match.subject);
+    Branches branches = {0};
     EACH (arm, node->items) {
         Expr *condition = check_arm_condition(checker, &match, *arm, arm == &LAST(node->items));
         if (is_settled) condition = expr_bool(checker->context, false);
         is_settled |= expr_is_number(condition, 1);
         PUSH(checker->arena, branches, check_branch(checker, condition, (*arm)->body, (*arm)->location, is_certain));
     }
-    Branch chain = {0};
-    while (branches.count && !checker->is_exhausted)
-        chain = join(checker->context, branches.items[--branches.count], chain);
+    Branch chain = is_long ? side_by_side(checker, branches) : (Branch){0};
+    while (!is_long && branches.count) chain = join(checker->context, branches.items[--branches.count], chain);
     emit_branch(checker, chain);
 }
 

@@ -110,8 +110,8 @@ def halves_on_each_target(scratch):
 def a_changed_header_is_compiled_again(scratch):
     Path(scratch, "own.kdl").write_text(OWN_FUNCTIONS)
     for factor, result in (3, 7), (4, 9):
-        Path(scratch, "own.h").write_text(f"static inline double triple(int x, double y) {{ return {factor} * x + y; }}\n"
-                                          "#define seven() 7\n")
+        triple = f"static inline double triple(int x, double y) {{ return {factor} * x + y; }}"
+        Path(scratch, "own.h").write_text(triple + "\n#define seven() 7\n")
         report = run(KGENC, "run", "own.kdl", "--isa=native", "--repeat=1", "--json", cwd=scratch)
         assert json.loads(report)[0]["results"]["return"] == result, report
 
@@ -119,7 +119,8 @@ def a_changed_header_is_compiled_again(scratch):
 def on_gpus(scratch):
     Path(scratch, "bessel.kdl").write_text(BESSEL)
     refusal = subprocess.run([KGENC, "bessel.kdl", "-t", "opencl"], cwd=scratch, stderr=subprocess.PIPE, text=True)
-    assert refusal.returncode == 1 and "bessel.kdl:1:11: error: the target opencl has no function 'j0'" in refusal.stderr
+    assert refusal.returncode == 1
+    assert "bessel.kdl:1:11: error: the target opencl has no function 'j0'" in refusal.stderr
     assert "return 4 * x + y;" in run(KGENC, "own.kdl", "-t", "opencl", "-o", "-", cwd=scratch)
     assert "j0(" in run(KGENC, "bessel.kdl", "-t", "cuda", "-o", "-", cwd=scratch)
     run(KGENC, SOURCE, "-o", "k.cu", cwd=scratch)

@@ -1,4 +1,4 @@
-"""Just under each limit a program is accepted. Past it, it gets one located message, within a cap on time and memory."""
+"""At each limit a program is accepted. Past it, it gets one located message, within a cap on time and memory."""
 import re
 import resource
 import subprocess

@@ -40,7 +40,8 @@ def main():
         for path in paths:
             expected = path.read_text(encoding="utf-8")
             actual = "// ----\n".join(annotated(program, scratch) for program in expected.split("// ----\n"))
-            differences += difflib.unified_diff(expected.splitlines(True), actual.splitlines(True), str(path), str(path))
+            name = str(path)
+            differences += difflib.unified_diff(expected.splitlines(True), actual.splitlines(True), name, name)
     sys.stdout.writelines(differences)
     return bool(differences)
 
