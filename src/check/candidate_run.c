@@ -1,6 +1,8 @@
 #include "check/trial.h"
 #include "drive/toolchain.h"
 
+#include <string.h>
+
 typedef struct {
     bool ends_at_fence, has_other_poison;
     int threads;
@@ -49,6 +51,18 @@ static CheckStatus run_here(Trial *trial, int index, const Conditions *how, Kgen
     return trial_call(trial, variant, loaded->device, &trial->actual, error) ? CHECK_PASSED : CHECK_CRASH;
 }
 
+static const char *judge(Trial *trial, int index, const Expectation *expected) {
+    const Verdict *verdict = &trial->worker->job->verdicts[index];
+    size_t bytes = (size_t)verdict->deviation_count * sizeof(Deviation);
+    const Deviation *before = arena_copy(trial->arena, verdict->deviations, bytes);
+    const char *wrong = expectation_judge(trial, expected, &trial->actual, verdict->deviations);
+    Progress *progress = trial->worker->plan->progress, so_far = *progress;
+    if (!wrong || !expectation_widen(trial)) return wrong;
+    *progress = so_far;
+    memcpy(verdict->deviations, before, bytes);
+    return expectation_judge(trial, expected, &trial->actual, verdict->deviations);
+}
+
 static void run_under(Trial *trial, int index, const Expectation *expected, const Conditions *how, bool is_on_cpu) {
     const Plan *plan = trial->worker->plan;
     const Job *job = trial->worker->job;
@@ -61,7 +75,7 @@ static void run_under(Trial *trial, int index, const Expectation *expected, cons
                                                                                                        : CHECK_CRASH;
     const char *wrong = error.message;
     if (status == CHECK_PASSED) {
-        wrong = expectation_judge(trial, expected, &trial->actual, verdict->deviations);
+        wrong = judge(trial, index, expected);
         const char *damage = arrays_find_damage(trial->arena, &trial->actual, &trial->inputs, how->has_other_poison);
         if (damage) wrong = damage;
         if (!wrong) return;

@@ -94,9 +94,9 @@ static const char *describe_wrong(Arena *arena, const Comparison *comparison, in
 /* Whether the element is right, or need not be. The errors of wrong ones go to `of_wrong`. */
 static bool compare_element(const Comparison *comparison, size_t offset, Deviation *deviation, Deviation *of_wrong) {
     double allowed = allowance(comparison, offset);
-    deviation->undetermined += isinf(allowed) != 0;
-    if (allowed < 0 || isinf(allowed)) return true;
-    deviation->compared++;
+    if (allowed < 0) return true;
+    ++*(allowed > comparison->tolerance.too_loose ? &deviation->undetermined : &deviation->compared);
+    if (isinf(allowed)) return true;
     Scalar scalar = scalar_of(comparison->parameter->type);
     Value expected = load(scalar, (const char *)comparison->expected->data + offset);
     Value actual = load(scalar, (const char *)comparison->actual->data + offset);
@@ -125,7 +125,7 @@ const char *compare_output(Arena *arena, const Comparison *comparison, Deviation
     }
     if (wrong <= comparison->tolerance.outliers) {
         deviation->undetermined += wrong;
-        deviation->compared -= wrong;
+        deviation->compared -= wrong < deviation->compared ? wrong : deviation->compared;
         return NULL;
     }
     deviation->absolute = fmax(deviation->absolute, of_wrong.absolute);

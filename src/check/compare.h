@@ -11,6 +11,7 @@ typedef struct {
     double uniform;     /* if it is not negative, replaces each that is finite */
     bool skips_poison;  /* an expected element that is still poison was not written */
     int64_t outliers;   /* how many elements may be anything */
+    double too_loose;   /* an element that is allowed more still has to meet that, but counts as undetermined */
     bool tells_zeros_apart;
 } Tolerance;
 

@@ -9,6 +9,11 @@
 
 /* Of the decisions on rounded values that were never close at a small size, this share may be at a large one. */
 #define CLOSE_CALL_SHARE 1e-4
+/* Worst-case bounds grow without limit in some recurrences. Past this share of an output, they check next to nothing.
+ */
+#define TOO_LOOSE_SHARE 0.25
+/* Roundings enter at every step, where a nudge enters once. */
+#define NUDGE_FACTOR 64
 
 static bool has_opencl(const Plan *plan) {
     EACH (candidate, plan->candidates)
@@ -17,18 +22,17 @@ static bool has_opencl(const Plan *plan) {
 }
 
 /* A bench block's own tolerance is relative to the largest element of each output. */
-static void apply_stated_tolerance(const Trial *trial, Expectation *expected) {
+static void finish_tolerance(const Trial *trial, Tolerance *tolerance, KgenType type, double largest) {
     double stated = trial->worker->job->bench->tolerance;
+    bool is_float = kgen_type_kind(type) == 'f';
+    tolerance->tells_zeros_apart = stated < 0 && trial->worker->plan->context->float_mode == FLOAT_STRICT;
+    tolerance->too_loose = is_float && stated < 0 ? fmax(TOO_LOOSE_SHARE * largest, FLT_MIN / FLT_EPSILON) : DBL_MAX;
+    if (is_float && stated >= 0) tolerance->uniform = stated * largest;
+}
+
+static OutputSummary summary_of(const Expectation *expected, int k) {
     const Arrays *outputs = &expected->outputs;
-    for (int k = 0; k < outputs->count; k++) {
-        Tolerance *tolerance = &expected->tolerances[k];
-        tolerance->tells_zeros_apart = stated < 0 && trial->worker->plan->context->float_mode == FLOAT_STRICT;
-        if (stated < 0 || !parameter_is_output(&outputs->parameters[k])) continue;
-        bool is_float = kgen_type_kind(outputs->parameters[k].type) == 'f';
-        if (is_float)
-            tolerance->uniform =
-                stated * compare_summarize(&outputs->parameters[k], &outputs->arguments[k], tolerance->each).largest;
-    }
+    return compare_summarize(&outputs->parameters[k], &outputs->arguments[k], expected->tolerances[k].each);
 }
 
 void expect_from_interpreter(Trial *trial, const Kernel *kernel, int64_t max_steps, Expectation *expected) {
@@ -52,7 +56,10 @@ void expect_from_interpreter(Trial *trial, const Kernel *kernel, int64_t max_ste
         value_store(kernel->result->type.scalar, result->data, expected->run.result);
         *result->tolerances = expected->run.result_tolerance;
     }
-    apply_stated_tolerance(trial, expected);
+    for (int k = 0; k < outputs->count; k++)
+        if (parameter_is_output(&outputs->parameters[k]))
+            finish_tolerance(trial, &expected->tolerances[k], outputs->parameters[k].type,
+                             summary_of(expected, k).largest);
 }
 
 static double size_on(const Trial *trial, int axis) {
@@ -72,9 +79,7 @@ void experience_gain(Trial *trial) {
     experience->outputs = NEW_ARRAY(arena, OutputSummary, outputs->count);
     for (int k = 0; k < worker->sizes.axes.count; k++) experience->sizes[k] = size_on(trial, k);
     for (int k = 0; k < outputs->count; k++)
-        if (parameter_is_output(&outputs->parameters[k]))
-            experience->outputs[k] =
-                compare_summarize(&outputs->parameters[k], &outputs->arguments[k], expected->tolerances[k].each);
+        if (parameter_is_output(&outputs->parameters[k])) experience->outputs[k] = summary_of(expected, k);
 }
 
 double experience_growth(const Trial *trial) {
@@ -95,12 +100,11 @@ static double error_growth(const Trial *trial, double element_growth) {
 }
 
 /* Scalar C is just another implementation, so two right answers may be twice the bound apart. */
-static Tolerance estimated_tolerance(const Trial *trial, int k) {
+static Tolerance estimated_tolerance(const Trial *trial, int k, OutputSummary now) {
     const Experience *experience = &trial->worker->experience;
     const KgenParameter *parameter = &trial->expected.outputs.parameters[k];
     Tolerance tolerance = {.skips_poison = parameter->role == KGEN_OUT};
     bool is_float = kgen_type_kind(parameter->type) == 'f';
-    OutputSummary now = compare_summarize(parameter, &trial->expected.outputs.arguments[k], NULL);
     const OutputSummary *then = experience->outputs ? &experience->outputs[k] : NULL;
     if (!then || !then->count) {
         if (is_float) tolerance.uniform = sqrt(parameter->type == KGEN_F32 ? FLT_EPSILON : DBL_EPSILON) * now.largest;
@@ -109,6 +113,7 @@ static Tolerance estimated_tolerance(const Trial *trial, int k) {
     double growth = error_growth(trial, (double)now.count / (double)then->count);
     tolerance.uniform = 2 * then->largest_tolerance;
     if (is_float && then->largest > 0) tolerance.uniform *= growth * now.largest / then->largest;
+    if (then->undetermined && !experience->decides_on_rounded) tolerance.uniform = TOLERANCE_UNDETERMINED;
     if (!experience->decides_on_rounded) return tolerance;
     double share = 2 * (double)then->undetermined / (double)then->count + CLOSE_CALL_SHARE;
     tolerance.outliers = (int64_t)(share * (double)now.count);
@@ -116,19 +121,57 @@ static Tolerance estimated_tolerance(const Trial *trial, int k) {
     return tolerance;
 }
 
-bool expect_from_baseline(Trial *trial, KgenError *error) {
-    Expectation *expected = &trial->expected;
-    arrays_reset(&expected->outputs, &trial->inputs, true, false);
+static bool run_baseline(const Trial *trial, const Arrays *arrays, KgenError *error) {
     trial_announce(trial, PHASE_BASELINE, 0, "");
     trial->worker->host->threads(1, NULL, NULL);
-    if (!trial_call(trial, kgen_kernel_variant(trial->worker->kernel, BASELINE_VARIANT), NULL, &expected->outputs,
-                    error))
-        return false;
-    for (int k = 0; k < expected->outputs.count; k++)
-        if (parameter_is_output(&expected->outputs.parameters[k]))
-            expected->tolerances[k] = estimated_tolerance(trial, k);
-    apply_stated_tolerance(trial, expected);
+    return trial_call(trial, kgen_kernel_variant(trial->worker->kernel, BASELINE_VARIANT), NULL, arrays, error);
+}
+
+bool expect_from_baseline(Trial *trial, KgenError *error) {
+    Expectation *expected = &trial->expected;
+    const Worker *worker = trial->worker;
+    arrays_reset(&expected->outputs, &trial->inputs, true, false);
+    if (!run_baseline(trial, &expected->outputs, error)) return false;
+    for (int k = 0; k < expected->outputs.count; k++) {
+        if (!parameter_is_output(&expected->outputs.parameters[k])) continue;
+        expected->tolerances[k].each = NULL;
+        OutputSummary now = summary_of(expected, k);
+        expected->tolerances[k] = estimated_tolerance(trial, k, now);
+        finish_tolerance(trial, &expected->tolerances[k], expected->outputs.parameters[k].type, now.largest);
+        trial->may_widen |= expected->tolerances[k].uniform > 0;
+    }
+    trial->may_widen &= worker->job->bench->tolerance < 0 && !worker->job->folder;
     return true;
+}
+
+/* Moves about half of the floats that are not whole numbers, which may be counts or flags, one step towards 0. */
+static void nudge(const KgenParameter *parameter, const KgenArgument *array) {
+    if (parameter->role == KGEN_BY_VALUE || parameter->role == KGEN_OUT || kgen_type_kind(parameter->type) != 'f')
+        return;
+    for (size_t at = 0; at < array->bytes; at += kgen_type_bytes(parameter->type)) {
+        char *element = (char *)array->data + at;
+        double number = kgen_value_load(parameter->type, element).f;
+        if (!isfinite(number) || number == trunc(number) || __builtin_parityll(at)) continue;
+        number = parameter->type == KGEN_F32 ? nextafterf((float)number, 0) : nextafter(number, 0);
+        kgen_value_store(parameter->type, element, (KgenValue){.f = number});
+    }
+}
+
+bool expectation_widen(Trial *trial) {
+    Expectation *expected = &trial->expected;
+    Arrays nudged = {0};
+    bool is_run = trial->may_widen && arrays_new(trial->arena, trial->call, &nudged);
+    trial->may_widen = false;
+    if (is_run) arrays_reset(&nudged, &trial->inputs, true, false);
+    for (int k = 0; is_run && k < nudged.count; k++) nudge(&nudged.parameters[k], &nudged.arguments[k]);
+    is_run = is_run && run_baseline(trial, &nudged, &(KgenError){0});
+    Deviation *moved = NEW_ARRAY(trial->arena, Deviation, nudged.count);
+    if (is_run) expectation_judge(trial, expected, &nudged, moved);
+    for (int k = 0; is_run && k < nudged.count; k++)
+        if (expected->tolerances[k].uniform > 0)
+            expected->tolerances[k].uniform = fmax(expected->tolerances[k].uniform, NUDGE_FACTOR * moved[k].absolute);
+    arrays_free(&nudged);
+    return is_run;
 }
 
 static Expr *with_value(Context *context, Expr *expr, void *data) {

@@ -49,6 +49,7 @@ typedef struct {
     const char *sizes; /* ", with n = 3", or "" */
     Arrays inputs, actual;
     Expectation expected;
+    bool may_widen; /* its tolerances are estimates, which expectation_widen has yet to see to */
 } Trial;
 
 /* worker.c: also restarts the time limit. */
@@ -57,6 +58,9 @@ void trial_announce(const Trial *trial, Phase phase, int candidate, const char *
 /* expectation.c. Each fills `expected`, whose arrays must exist. */
 void expect_from_interpreter(Trial *trial, const Kernel *kernel, int64_t max_steps, Expectation *expected);
 bool expect_from_baseline(Trial *trial, KgenError *error);
+/* Errors can grow faster with size than was estimated, as in a chaotic system. So before a mismatch with scalar C
+ * counts, this measures how far scalar C itself moves when its inputs move by one ULP. False if it did nothing. */
+bool expectation_widen(Trial *trial);
 void experience_gain(Trial *trial);
 /* The product of the trial's sizes over that of the experience's. */
 double experience_growth(const Trial *trial);

@@ -64,6 +64,29 @@ kernel logistic(n: i64, in x: f32[n], out steps: i32[n]) {
 bench logistic { n = 300; }
 """
 
+# Too long for the interpreter, and with errors that grow exponentially: in the worst case only, and in fact.
+RECURRENCES = """
+kernel wave(n: i64, steps: i64, inout u: f32[n], inout v: f32[n]) {
+    repeat steps {
+        forall i in 1..n - 1 { v[i] += 0.3 * (u[i - 1] - 2 * u[i] + u[i + 1]); }
+        forall i in 1..n - 1 { u[i] += 0.9 * v[i]; }
+    }
+}
+bench wave { n = 10000; steps = 500; }
+
+kernel lorenz(n: i64, steps: i64, inout p: f64[3, n]) {
+    forall i in 0..n {
+        var x = p[0, i]; var y = p[1, i]; var z = p[2, i];
+        repeat steps {
+            let dx = 10 * (y - x); let dy = x * (28 - z) - y; let dz = x * y - 2.67 * z;
+            x += 0.004 * dx; y += 0.004 * dy; z += 0.004 * dz;
+        }
+        p[0, i] = x; p[1, i] = y; p[2, i] = z;
+    }
+}
+bench lorenz { n = 400; steps = 30000; }
+"""
+
 
 class Faults(CheckTest):
     def test_each_fault_is_reported_with_its_line_and_values(self):
@@ -96,6 +119,9 @@ class Faults(CheckTest):
         self.assertGreater(loose["undetermined"], 0)
         self.assertGreater(loose["compared"], 0)
         self.assertEqual((strict["undetermined"], strict["absolute"]), (0, 0))
+
+    def test_unstable_recurrences_are_not_taken_for_wrong(self):
+        self.assert_passed(Checked(self.write(RECURRENCES), "--isa=native"))
 
     def test_bad_requests(self):
         source = self.write("kernel f(n: i64, out y: f32[n]) { assume n > 2; y[0] = 1; }")
