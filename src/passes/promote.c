@@ -4,6 +4,7 @@
  * common. Run before pass_expand_zeroing, it spares the zeroing loop too. */
 #include "passes/passes.h"
 
+#include "analysis/sharing.h"
 #include "ir/walk.h"
 
 enum { MOST_ELEMENTS = 4096 };
@@ -73,6 +74,18 @@ static bool note_stmt(Stmt *stmt, void *data) {
     return stmt_visit_own_exprs(stmt, note_access, promoter);
 }
 
+/* Only an array can be assigned by one iteration of a forall and outlive it. */
+static bool refuse_shared(Stmt *loop, void *data) {
+    Promoter *promoter = data;
+    if (loop->kind != STMT_LOOP || (!loop->is_forall && loop->mode <= LOOP_UNROLLED)) return false;
+    VarList outputs = block_outputs(promoter->context, loop->body);
+    EACH (output, outputs)
+        if (map_get(&promoter->promotions, *output) &&
+            sharing_reduction(promoter->context, loop->body, *output) == OP_NONE)
+            map_put(promoter->context->arena, &promoter->promotions, *output, NULL);
+    return false;
+}
+
 static const Promotion *accepted(const Promoter *promoter, const Var *array) {
     const Promotion *promotion = map_get(&promoter->promotions, array);
     return promotion && !promotion->is_refused ? promotion : NULL;
@@ -99,6 +112,7 @@ void pass_promote_arrays(Context *context, Kernel *kernel, const Machine *machin
     Promoter promoter = {.context = context};
     block_visit(kernel->body, note_stmt, &promoter);
     if (!promoter.promotions.count) return;
+    block_visit(kernel->body, refuse_shared, &promoter);
     expr_visit(kernel->result, note_access, &promoter);
     block_expand(context, &kernel->body, declare_pieces, &promoter);
     kernel->result = expr_rewrite(context, kernel->result, use_piece, &promoter);

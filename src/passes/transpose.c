@@ -196,6 +196,8 @@ static void transpose_family(Run *run, Family family, bool is_write) {
     int64_t stride, lowest = 0, highest = 0;
     if (leader->place->type.lanes < layout.piece) return;
     layout.is_record = expr_is_integer(leader->stride, &stride) && stride >= 2 && stride <= LONGEST_RECORD;
+    /* The ISA tables pick narrow fields out of records better than shuffles in general do. */
+    if (layout.is_record && !is_write && layout.piece > LONGEST_RECORD) return;
     layout.count = layout.is_record ? (int)stride : layout.piece;
     EACH (member, family) {
         lowest = member->position < lowest ? member->position : lowest;

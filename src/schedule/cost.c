@@ -133,13 +133,13 @@ static double strided_cycles(const LaneModel *model, Expr *load, bool is_write) 
     int inside = 0, around = 0;
     bool has_own_dimension = false;
     for (int d = 0; d < load->count; d++) has_own_dimension |= load->args[d]->var == model->loop->var;
-    EACH (loop, model->inside) inside += cost_has_stride(context, load, *loop, 1);
+    EACH (loop, model->inside) inside += cost_has_stride(context, load, *loop, 1) && !(is_write && (*loop)->is_forall);
     EACH (loop, model->around) {
         around += cost_has_stride(context, load, *loop, 1);
         if (!expr_uses(load, (*loop)->var)) reuse *= cost_trips(model->facts, *loop);
     }
     if (is_write) return (inside ? 0.8 : 4) * model->lanes;
-    if (inside && around) reuse *= 8;
+    if (inside && inside + around > 1) reuse *= 8;
     if (!inside && !around) return 1.2 * model->lanes;
     return 0.6 * registers(model, load->type.scalar) + 0.5 * model->lanes / (has_own_dimension ? reuse : 1);
 }
