@@ -61,6 +61,7 @@ static const Pass passes[] = {
     {"transpose", pass_transpose},
     {"simplify", pass_simplify},
     {"names", pass_name_values},
+    {"remarks", pass_remark_on_accesses},
     {"storage", pass_place_arrays},
     {"alignment", pass_prove_alignment},
 };

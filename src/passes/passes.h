@@ -51,6 +51,7 @@ PassFunction pass_narrow_ramps;
 PassFunction pass_transpose;
 /* Gives names to the ends of tiles and to vectors that are loaded twice. */
 PassFunction pass_name_values;
+PassFunction pass_remark_on_accesses;
 /* Gives local arrays their Space on a CPU, and releases work buffers. */
 PassFunction pass_place_arrays;
 /* Sets `alignment` on the vector accesses for which it can be proved. */

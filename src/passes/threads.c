@@ -61,6 +61,10 @@ static void privatize_array(Team *team, Var *array, Op op) {
 
     Expr *bytes = expr_mul(context, expr_convert(context, SCALAR_F64, var_element_count(context, array)),
                            real(context, type_bytes(array->type)));
+    kernel_remark(
+        context, team->kernel, team->loop->location,
+        "iterations meet in '%s': each thread gets a copy if it is small, and otherwise one thread runs the loop",
+        array->name);
     team->copied_bytes = team->copied_bytes ? expr_add(context, team->copied_bytes, bytes) : bytes;
 }
 

@@ -127,11 +127,7 @@ bool directive_parallel(Scheduler *scheduler, const Arguments *arguments) {
     VarList atomic = needing_atomics(scheduler, loop);
     if (atomic.count && !scheduler->is_by_user)
         return schedule_refuse(scheduler, "the updates of '%s' would have to be atomic", atomic.items[0]->name);
-    EACH (array, atomic) {
-        block_visit(loop->body, make_atomic, *array);
-        kernel_remark(scheduler->context, scheduler->kernel, loop->location, "the updates of '%s' are atomic",
-                      (*array)->name);
-    }
+    EACH (array, atomic) block_visit(loop->body, make_atomic, *array);
     loop->mode = arguments_have(arguments, "dynamic") ? LOOP_DYNAMIC : LOOP_STATIC;
     loop->factor = 1;
     return true;

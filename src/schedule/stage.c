@@ -84,7 +84,7 @@ static bool measure(Stage *stage, int d) {
             return false;
     }
     int64_t span = facts_constant_bound(stage->facts, expr_sub(context, window->high, window->low));
-    window->size = span == INT64_MAX ? INT64_MAX : span < 0 ? 1 : span + 1;
+    window->size = span > LARGEST_BYTES ? LARGEST_BYTES + 1 : span < 0 ? 1 : span + 1;
     window->is_fixed = window->size == 1;
     return true;
 }
