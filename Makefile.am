@@ -36,6 +36,7 @@ include templates/local.mk
 include runtime/local.mk
 include src/drive/local.mk
 include src/check/local.mk
+include src/tune/local.mk
 include src/cli/local.mk
 include examples/local.mk
 include man/local.mk

@@ -111,13 +111,6 @@ static bool allocate_array(OwnedCall *owned, int index, KgenError *error) {
     return true;
 }
 
-/* The finaliser of SplitMix64. */
-static uint64_t scramble(uint64_t x) {
-    x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
-    x = (x ^ x >> 27) * 0x94d049bb133111eb;
-    return x ^ x >> 31;
-}
-
 /* Where the elements of an array come from. */
 typedef struct {
     KgenInputKind kind;
@@ -127,7 +120,7 @@ typedef struct {
 } Supply;
 
 static KgenValue random_value(KgenType type, const Supply *supply, uint64_t place) {
-    uint64_t bits = scramble(supply->seed + place * 0x9e3779b97f4a7c15);
+    uint64_t bits = kgen_scramble(supply->seed + place * 0x9e3779b97f4a7c15);
     KgenValue low = supply->values[0], high = supply->values[1];
     if (type != KGEN_F32 && type != KGEN_F64) return (KgenValue){.u = low.u + bits % (high.u - low.u)};
     double share = (double)(int64_t)(bits >> 11) * 0x1p-53, number = low.f * (1 - share) + high.f * share;
@@ -200,7 +193,7 @@ static bool fill_unlisted(KgenCall *call, int index, uint64_t seed, KgenError *e
 }
 
 static uint64_t seed_of(uint64_t seed, int parameter) {
-    return scramble(scramble(seed) + (uint64_t)parameter + 1);
+    return kgen_scramble(kgen_scramble(seed) + (uint64_t)parameter + 1);
 }
 
 bool kgen_call_fill(KgenCall *call, uint64_t seed, KgenError *error) {

@@ -112,23 +112,34 @@ static void print_series(FILE *stream, const KgenSeries *series, int index, cons
     print_text(stream, LEFT + 34, row + 4, "", series->name);
 }
 
-bool kgen_chart_write(const KgenChart *chart, const char *path, KgenError *error) {
-    KgenOutput output;
-    if (chart->count == 0) return kgen_fail(error, "there is nothing to draw in %s", path);
-    if (!kgen_output_open(&output, path, error)) return false;
-    FILE *stream = output.stream;
-    int height = LEGEND_TOP + chart->count * LEGEND_STEP;
-    fprintf(stream,
-            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" viewBox=\"0 0 %d %d\" "
-            "font-family=\"sans-serif\" font-size=\"12\">\n<rect width=\"100%%\" height=\"100%%\" fill=\"white\"/>\n",
-            WIDTH, height, WIDTH, height);
+static int height_of(const KgenChart *chart) {
+    return chart->count ? LEGEND_TOP + chart->count * LEGEND_STEP : 0;
+}
+
+static void print_chart(FILE *stream, const KgenChart *chart, int top) {
     Scale x = scale_for(chart, true), y = scale_for(chart, false);
+    fprintf(stream, "<g transform=\"translate(0 %d)\">\n", top);
     print_text(stream, LEFT, TOP - 20, "font-size=\"16\"", chart->title);
     print_text(stream, (LEFT + RIGHT) / 2.0, BOTTOM + 40, "text-anchor=\"middle\"", chart->x.title);
     print_text(stream, -(TOP + BOTTOM) / 2.0, 18, "text-anchor=\"middle\" transform=\"rotate(-90)\"", chart->y.title);
     print_ticks(stream, &x, true);
     print_ticks(stream, &y, false);
     for (int i = 0; i < chart->count; i++) print_series(stream, &chart->series[i], i, &x, &y);
-    fputs("</svg>\n", stream);
+    fputs("</g>\n", stream);
+}
+
+bool kgen_charts_write(const KgenChart *charts, int count, const char *path, KgenError *error) {
+    int height = 0;
+    for (int i = 0; i < count; i++) height += height_of(&charts[i]);
+    KgenOutput output;
+    if (height == 0) return kgen_fail(error, "there is nothing to draw in %s", path);
+    if (!kgen_output_open(&output, path, error)) return false;
+    fprintf(output.stream,
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" viewBox=\"0 0 %d %d\" "
+            "font-family=\"sans-serif\" font-size=\"12\">\n<rect width=\"100%%\" height=\"100%%\" fill=\"white\"/>\n",
+            WIDTH, height, WIDTH, height);
+    for (int i = 0, top = 0; i < count; top += height_of(&charts[i++]))
+        if (charts[i].count) print_chart(output.stream, &charts[i], top);
+    fputs("</svg>\n", output.stream);
     return kgen_output_close(&output, error);
 }

@@ -84,7 +84,7 @@ bool kgen_report_plot(const char *path, const KgenReport *report, bool is_roofli
     (is_roofline ? draw_roofline : draw_sweep)(&chart, report, along);
     bool is_written = is_roofline && chart.count == 0
                           ? kgen_fail(error, "a roofline needs floating-point work; state `flops` in the bench block")
-                          : kgen_chart_write(&chart, path, error);
+                          : kgen_charts_write(&chart, 1, path, error);
     kgen_chart_free(&chart);
     return is_written;
 }

@@ -51,6 +51,13 @@ typedef struct {
 /* Loads a library for good, and fills the struct `functions`. */
 bool kgen_library_load(const char *name, const KgenSymbol *symbols, int count, void *functions, KgenError *error);
 
+/* The finaliser of SplitMix64. */
+static inline uint64_t kgen_scramble(uint64_t x) {
+    x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
+    x = (x ^ x >> 27) * 0x94d049bb133111eb;
+    return x ^ x >> 31;
+}
+
 /* 128 bits of FNV-1a, for names in the cache. Start from kgen_hash_new. */
 typedef struct {
     uint64_t high, low;

@@ -21,3 +21,4 @@ include tests/stencil/local.mk
 include tests/runtime/local.mk
 include tests/check/local.mk
 include tests/random/local.mk
+include tests/tune/local.mk

@@ -7,7 +7,7 @@
 typedef int CommandFunction(Context *context, int argc, char **argv);
 
 CommandFunction command_generate, command_explain, command_check;
-CommandFunction command_run, command_build, command_compare, command_config;
+CommandFunction command_run, command_tune, command_build, command_compare, command_config;
 
 /* A line for each subcommand, for --help. */
 const char *commands_summary(Arena *arena);

@@ -13,6 +13,7 @@ static const struct {
     {"run", command_run, "compile the kernels and time them"},
     {"check", command_check, "compare every target with the reference interpreter"},
     {"explain", command_explain, "print the schedule, and remarks on each loop"},
+    {"tune", command_tune, "search for the best params and schedule"},
     {"build", command_build, "make a kernel module, or a benchmark program"},
     {"compare", command_compare, "say what changed between two reports of run --json"},
     {"config", command_config, "print each setting, and where it came from"},

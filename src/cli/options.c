@@ -2,6 +2,7 @@
 
 #include "config.h"
 #include "emit/layout.h"
+#include "tune/tuned.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -15,7 +16,7 @@ typedef LIST(Option) OptionList;
 /* The shared options that need more than storing. */
 typedef struct {
     StringList targets, definitions, variations;
-    const char *line_length;
+    const char *line_length, *tuned;
     bool is_strict, is_fast, wants_help, wants_version;
 } RawOptions;
 
@@ -48,6 +49,8 @@ static void add_shared(Context *context, OptionList *options, CommandLine *line,
         {"kernel", 'k', "NAME", "take only this kernel; may be repeated", .items = &generate->kernels},
         {"isa", 0, "LIST", "instruction sets for the target c, or native", .items = &generate->isas},
         {"vary", 0, "NAME=A,B", "make a function for each value of a param", .list = &raw->variations},
+        {"tuned", 0, "FILE", "apply the results of kgenc tune", .text = &raw->tuned},
+        {"tuned-device", 0, "NAME", "take those for this device", .text = &generate->tunings.device},
         {"prefix", 0, "TEXT", "put TEXT before each exported name", .text = &generate->prefix},
         {"suffix", 0, "TEXT", "put TEXT after each exported name", .text = &generate->suffix},
         {"strict-fp", 0, NULL, "neither fuse nor reorder float operations", .flag = &raw->is_strict},
@@ -180,7 +183,9 @@ static bool apply_shared(Context *context, const CommandSyntax *syntax, const Ra
     line->generate.line_length = (int)line_length;
     line->generate.path = line->operands.count ? line->operands.items[0] : NULL;
     context->float_mode = raw->is_strict ? FLOAT_STRICT : raw->is_fast ? FLOAT_FAST : FLOAT_DEFAULT;
-    return apply_targets(context->arena, raw, line) && apply_definitions(context, raw, &line->generate);
+    if (!apply_targets(context->arena, raw, line) || !apply_definitions(context, raw, &line->generate)) return false;
+    line->status = EXIT_BAD_INPUT;
+    return !raw->tuned || tuned_read(context, raw->tuned, &line->generate.tunings.entries);
 }
 
 bool options_parse(Context *context, const CommandSyntax *syntax, int argc, char **argv, CommandLine *line) {

@@ -9,6 +9,7 @@ typedef struct Cache {
     const char *folder; /* NULL if it cannot be written: then nothing is kept */
     const char *scratch;
     long long most_bytes;
+    int compiler_seconds; /* the CPU time that each compiler may take; 0 for any */
 } Cache;
 
 /* NULL after reporting that there is nowhere to write. */

@@ -230,14 +230,6 @@ static void describe_kernel(Describer *describer, int index, Fields *fields) {
         describe_variant(describer, &describer->variants.items[i], index, numbered_item(fields, "variants", "v", i));
 }
 
-static const char *source_hash(Arena *arena, const Generation *generation) {
-    KgenHash hash = kgen_hash_new();
-    EACH (source, generation->sources) kgen_hash_add(&hash, (*source)->text, (*source)->length);
-    char *text = arena_alloc(arena, KGEN_HASH_TEXT_BYTES);
-    kgen_hash_text(hash, text);
-    return text;
-}
-
 const char *descriptor_source(Context *context, const char *module_name, DescribedVariantList variants, bool has_main) {
     const Generation *generation = variants.items[0].generation;
     int errors = context->diagnostics.error_count;
@@ -257,7 +249,7 @@ const char *descriptor_source(Context *context, const char *module_name, Describ
     fields_flag(fields, "has_main", has_main);
     set_string(&describer, fields, "module", module_name);
     set_string(&describer, fields, "generator", PACKAGE_STRING);
-    set_string(&describer, fields, "source_hash", source_hash(context->arena, generation));
+    set_string(&describer, fields, "source_hash", tuning_source_hash(generation));
     const char *text = template_render(generation->templates, "module/descriptor.c", fields);
     return context->diagnostics.error_count == errors ? text : NULL;
 }

@@ -4,6 +4,7 @@
 #include "drive/isolate.h"
 #include "drive/toolchain.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { DEVICE_SEARCH_SECONDS = 60 };
@@ -31,6 +32,7 @@ typedef struct {
     KgenDeviceChoice choice;
 } Search;
 
+/* Gives the number of devices on the platform of the one found. */
 static int search_for_device(void *data, FILE *reply) {
     const Search *search = data;
     KgenDeviceInfo info;
@@ -40,7 +42,12 @@ static int search_for_device(void *data, FILE *reply) {
         fprintf(reply, "%s%c%s", info.name, '\0', info.version);
     else
         fputs(error.message, reply);
-    return !is_found;
+    KgenDeviceList list = {0};
+    int count = 0;
+    if (is_found) kgen_device_list(search->kind, &list, NULL);
+    for (int i = 0; i < list.count; i++) count += list.items[i].platform_index == info.platform_index;
+    free(list.items);
+    return count;
 }
 
 const DriverDevice *driver_device(Driver *driver, const char *target) {
@@ -53,10 +60,11 @@ const DriverDevice *driver_device(Driver *driver, const char *target) {
     Isolated outcome = isolate_run(driver->context, search_for_device, &search, DEVICE_SEARCH_SECONDS);
     if (outcome.failure)
         device->missing = arena_printf(arena, "the search for a device %s", outcome.failure);
-    else if (outcome.status != 0)
+    else if (outcome.status == 0)
         device->missing = outcome.reply;
     else
-        *device = (DriverDevice){.name = outcome.reply, .version = outcome.reply + strlen(outcome.reply) + 1};
+        *device = (DriverDevice){
+            .name = outcome.reply, .version = outcome.reply + strlen(outcome.reply) + 1, .count = outcome.status};
     return device;
 }
 

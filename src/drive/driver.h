@@ -17,6 +17,7 @@ typedef struct {
     const char *missing; /* why there is none, or NULL */
     const char *name;
     const char *version; /* "sm_90" */
+    int count;           /* of the devices on its platform */
 } DriverDevice;
 
 /* `config_path` is that of --config, or NULL. Gives NULL after reporting an error in the settings. */

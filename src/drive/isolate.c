@@ -32,8 +32,15 @@ static _Noreturn void be_child(IsolatedFunction *function, void *data, int pipes
     _exit(0);
 }
 
+typedef struct {
+    IsolatedListener *listen;
+    void *data;
+    double limit_seconds;
+} Hearing;
+
 /* Reads until the child closes both channels. False if the limit comes first. */
-static bool listen_to(struct pollfd channels[CHANNEL_COUNT], Text texts[CHANNEL_COUNT], double limit_seconds) {
+static bool listen_to(struct pollfd channels[CHANNEL_COUNT], Text texts[CHANNEL_COUNT], const Hearing *hearing) {
+    double limit_seconds = hearing->limit_seconds;
     double deadline = kgen_now() + limit_seconds;
     while (channels[REPLY].fd >= 0 || channels[MESSAGES].fd >= 0) {
         double left = limit_seconds > 0 ? deadline - kgen_now() : INFINITY;
@@ -47,27 +54,35 @@ static bool listen_to(struct pollfd channels[CHANNEL_COUNT], Text texts[CHANNEL_
                 channels[i].fd = -1;
             else if (i == REPLY || texts[i].length < MOST_MESSAGE_BYTES)
                 text_append_bytes(&texts[i], bytes, (size_t)count);
+            if (i == REPLY && count > 0 && hearing->listen)
+                hearing->listen(hearing->data, texts[i].data, texts[i].length);
             if (i == REPLY) deadline = kgen_now() + limit_seconds;
         }
     }
     return true;
 }
 
-static Isolated watch(Arena *arena, pid_t child, int pipes[CHANNEL_COUNT][2], const Ending *ending, double limit) {
+static Isolated watch(Arena *arena, pid_t child, int pipes[CHANNEL_COUNT][2], const Ending *ending,
+                      const Hearing *hearing) {
     struct pollfd channels[] = {{pipes[REPLY][0], POLLIN, 0}, {pipes[MESSAGES][0], POLLIN, 0}};
     Text texts[] = {{.arena = arena}, {.arena = arena}};
-    bool is_in_time = listen_to(channels, texts, limit);
+    bool is_in_time = listen_to(channels, texts, hearing);
     if (!is_in_time) kill(child, SIGKILL);
     int status = 0;
     waitpid(child, &status, 0);
     KgenError death;
     kgen_describe_death(status, &death);
-    if (!is_in_time) kgen_fail(&death, "did not end within %g s", limit);
-    return (Isolated){ending->has_returned ? NULL : arena_printf(arena, "%s", death.message), ending->status,
-                      text_string(&texts[REPLY]), texts[REPLY].length, text_string(&texts[MESSAGES])};
+    if (!is_in_time) kgen_fail(&death, "did not end within %.3g s", hearing->limit_seconds);
+    return (Isolated){ending->has_returned ? NULL : arena_printf(arena, "%s", death.message),
+                      ending->has_returned ? ending->status : status,
+                      text_string(&texts[REPLY]),
+                      texts[REPLY].length,
+                      text_string(&texts[MESSAGES]),
+                      !is_in_time};
 }
 
-Isolated isolate_run(Context *context, IsolatedFunction *function, void *data, double limit_seconds) {
+Isolated isolate_listen(Context *context, IsolatedFunction *function, IsolatedListener *listen, void *data,
+                        double limit_seconds) {
     int pipes[CHANNEL_COUNT][2] = {{-1, -1}, {-1, -1}};
     Ending *ending = mmap(NULL, sizeof *ending, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     bool is_ready =
@@ -75,11 +90,31 @@ Isolated isolate_run(Context *context, IsolatedFunction *function, void *data, d
     fflush(NULL);
     pid_t child = is_ready ? fork() : -1;
     if (child == 0) be_child(function, data, pipes, ending);
-    Isolated outcome = {.reply = "", .messages = ""};
+    Isolated outcome = {.status = -1, .reply = "", .messages = ""};
     if (child < 0) outcome.failure = arena_printf(context->arena, "could not be started (%s)", strerror(errno));
     for (int i = 0; i < CHANNEL_COUNT; i++) close(pipes[i][1]);
-    if (child > 0) outcome = watch(context->arena, child, pipes, ending, limit_seconds);
+    if (child > 0) outcome = watch(context->arena, child, pipes, ending, &(Hearing){listen, data, limit_seconds});
     for (int i = 0; i < CHANNEL_COUNT; i++) close(pipes[i][0]);
     if (ending != MAP_FAILED) munmap(ending, sizeof *ending);
+    return outcome;
+}
+
+Isolated isolate_run(Context *context, IsolatedFunction *function, void *data, double limit_seconds) {
+    return isolate_listen(context, function, NULL, data, limit_seconds);
+}
+
+static int become_command(void *words, FILE *reply) {
+    char *const *command = words;
+    dup2(fileno(reply), STDOUT_FILENO);
+    execvp(command[0], command);
+    fprintf(stderr, "cannot run %s: %s\n", command[0], strerror(errno));
+    _exit(127);
+}
+
+Isolated isolate_command(Context *context, StringList command) {
+    const char **words = NEW_ARRAY(context->arena, const char *, command.count + 1);
+    memcpy(words, command.items, (size_t)command.count * sizeof *words);
+    Isolated outcome = isolate_run(context, become_command, words, 0);
+    if (outcome.status == 0) outcome.failure = NULL;
     return outcome;
 }

@@ -10,11 +10,21 @@ typedef int IsolatedFunction(void *data, FILE *reply);
 typedef struct {
     /* NULL if the function returned; else "crashed (Segmentation fault)", "did not end within 10 s" or the like. */
     const char *failure;
-    int status;        /* what it returned */
+    int status;        /* what it returned; after a failure, what waitpid gave */
     const char *reply; /* followed by a zero byte */
     size_t reply_bytes;
     const char *messages; /* what it wrote to standard output and standard error */
+    bool is_late;         /* the failure is that it did not end */
 } Isolated;
 
 /* The limit starts again whenever some of the reply arrives; 0 is no limit. */
 Isolated isolate_run(Context *context, IsolatedFunction *function, void *data, double limit_seconds);
+
+/* Is given all of the reply so far, each time that it grows. */
+typedef void IsolatedListener(void *data, const char *reply, size_t bytes);
+
+/* The same, with the parent hearing the reply as it comes. `listen` gets the parent's own `data`, and may be NULL. */
+Isolated isolate_listen(Context *context, IsolatedFunction *function, IsolatedListener *listen, void *data,
+                        double limit_seconds);
+/* Runs a program with no shell. The reply is its standard output; `failure` is NULL if it exits with 0. */
+Isolated isolate_command(Context *context, StringList command);

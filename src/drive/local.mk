@@ -1,6 +1,7 @@
 libcompiler_a_SOURCES += \
     src/drive/cache.c src/drive/cache.h \
     src/drive/descriptor.c src/drive/descriptor.h \
+    src/drive/document.c src/drive/document.h \
     src/drive/driver.c src/drive/driver.h \
     src/drive/flops.c src/drive/flops.h \
     src/drive/isolate.c src/drive/isolate.h \

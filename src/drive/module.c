@@ -22,7 +22,11 @@ typedef struct {
     const ModuleRequest *request;
     DescribedVariantList variants;
     bool has_openmp;
+    Step *link;
+    ModuleBuild *build;
 } Plan;
+
+typedef LIST(Plan) PlanList;
 
 static bool has_target(const Plan *plan, const char *target) {
     EACH (variant, plan->request->variants)
@@ -99,10 +103,12 @@ static StringList cuda_command(const Plan *plan) {
     return command;
 }
 
-static StringList variant_command(const Plan *plan, const Toolchain *toolchain) {
+static StringList variant_command(const Plan *plan, const Toolchain *toolchain, const char *more) {
     Arena *arena = plan->arena;
     StringList command = toolchain->device == KGEN_CUDA ? cuda_command(plan) : compiler_and_flags(plan, toolchain);
     const char *opencl_flags = plan->driver->settings.items[SETTING_CLFLAGS].value;
+    if (more && toolchain->device == KGEN_OPENCL) opencl_flags = arena_printf(arena, "%s %s", opencl_flags, more);
+    if (more && toolchain->device != KGEN_OPENCL) words_add_all(arena, &command, words_split(arena, more));
     if (toolchain->device == KGEN_CPU && plan->has_openmp) PUSH(arena, command, "-fopenmp");
     if (toolchain->device == KGEN_OPENCL && *opencl_flags)
         PUSH(arena, command, arena_printf(arena, "-DKGEN_CL_OPTIONS=%s", layout_c_string(arena, opencl_flags)));
@@ -123,7 +129,8 @@ static FileList with_headers(Arena *arena, const Generation *generation, FileLis
     EACH (entry, generation->entries)
         EACH (item, entry->program->externs) {
             const Extern *function = *item;
-            if (!function->source || strchr(function->header, '/') || map_get_string(&added, function->header)) continue;
+            if (!function->source || strchr(function->header, '/') || map_get_string(&added, function->header))
+                continue;
             map_put_string(arena, &added, function->header, function);
             PUSH(arena, files, {function->header, function->source->text});
         }
@@ -132,10 +139,12 @@ static FileList with_headers(Arena *arena, const Generation *generation, FileLis
 
 static Step *variant_step(const Plan *plan, DescribedVariant *variant) {
     const Generation *generation = variant->generation;
-    StringList command = variant_command(plan, variant->toolchain);
+    StringList command =
+        variant_command(plan, variant->toolchain, plan->request->variants.items[variant - plan->variants.items].flags);
     variant->flags = layout_join(plan->arena, command, " ");
     FileList files = {generation->files.items, generation->files.count, generation->files.count};
-    return compile_step(plan->arena, command, with_headers(plan->arena, generation, files), arena_printf(plan->arena, "%s%s", generation->options.stem, variant->toolchain->source_ending));
+    return compile_step(plan->arena, command, with_headers(plan->arena, generation, files),
+                        arena_printf(plan->arena, "%s%s", generation->options.stem, variant->toolchain->source_ending));
 }
 
 /* The user's flags say what machine it is for; the rest keeps them from changing its arithmetic. */
@@ -168,7 +177,8 @@ static Step *descriptor_step(const Plan *plan) {
     if (plan->has_openmp) PUSH(plan->arena, command, "-fopenmp");
     OutputFile source = {"descriptor.c", text};
     FileList files = with_runtime_files(plan->arena, source, "kgen.h");
-    return compile_step(plan->arena, command, with_headers(plan->arena, plan->variants.items[0].generation, files), source.name);
+    return compile_step(plan->arena, command, with_headers(plan->arena, plan->variants.items[0].generation, files),
+                        source.name);
 }
 
 static void add_runtime_steps(const Plan *plan, Step *link) {
@@ -257,20 +267,53 @@ static bool open_cache(Driver *driver) {
     return driver->cache != NULL;
 }
 
-const char *module_build(Driver *driver, const ModuleRequest *request) {
-    INVARIANT(request->variants.count > 0);
-    Plan plan = {.driver = driver, .arena = driver->context->arena, .request = request};
-    if (!generate_variants(&plan) || !has_compilers(&plan) || !open_cache(driver)) return NULL;
-    bool wants_openmp = strcmp(driver->settings.items[SETTING_OPENMP].value, "true") == 0;
-    plan.has_openmp =
-        wants_openmp && (has_target(&plan, "c") || has_target(&plan, "fortran")) && !lacks_openmp(&plan, false);
-    Step *link = link_step(&plan);
-    if (link && !steps_run(driver->cache, &link, 1) && plan.has_openmp && lacks_openmp(&plan, true)) {
-        plan.has_openmp = false;
-        if ((link = link_step(&plan))) steps_run(driver->cache, &link, 1);
+static bool wants_openmp(const Plan *plan) {
+    bool is_allowed = strcmp(plan->driver->settings.items[SETTING_OPENMP].value, "true") == 0;
+    return is_allowed && (has_target(plan, "c") || has_target(plan, "fortran"));
+}
+
+/* Gives whether all the compilers succeeded. */
+static bool run_plans(const PlanList *plans, bool has_openmp) {
+    Plan *first = &plans->items[0];
+    LIST(Step *) links = {0};
+    EACH (plan, *plans) {
+        plan->has_openmp = has_openmp;
+        if ((plan->link = link_step(plan))) PUSH(first->arena, links, plan->link);
     }
-    if (link && link->failure) report_error(driver->context, NOWHERE, "%s", link->failure);
-    return link && !link->failure ? cache_path(driver->cache, link->key) : NULL;
+    bool is_done = steps_run(first->driver->cache, links.items, links.count);
+    EACH (plan, *plans) {
+        plan->build->failure = plan->link ? plan->link->failure : plan->build->failure;
+        plan->build->path = plan->build->failure ? NULL : cache_path(plan->driver->cache, plan->link->key);
+    }
+    return is_done;
+}
+
+void module_build_all(Driver *driver, ModuleBuild *builds, int count, int limit_seconds) {
+    PlanList plans = {0};
+    for (ModuleBuild *build = builds; build != builds + count; build++) {
+        INVARIANT(build->request.variants.count > 0);
+        Plan plan = {.driver = driver, .arena = driver->context->arena, .request = &build->request, .build = build};
+        build->failure = "no code could be generated";
+        if (generate_variants(&plan) && has_compilers(&plan)) PUSH(plan.arena, plans, plan);
+    }
+    if (plans.count == 0 || !open_cache(driver)) return;
+    driver->cache->compiler_seconds = limit_seconds;
+    bool has_openmp = wants_openmp(plans.items) && !lacks_openmp(plans.items, false);
+    if (!run_plans(&plans, has_openmp) && has_openmp && lacks_openmp(plans.items, true)) run_plans(&plans, false);
+}
+
+const char *module_build(Driver *driver, const ModuleRequest *request) {
+    int errors = driver->context->diagnostics.error_count;
+    ModuleBuild build = {.request = *request};
+    module_build_all(driver, &build, 1, 0);
+    if (build.failure && driver->context->diagnostics.error_count == errors)
+        report_error(driver->context, NOWHERE, "%s", build.failure);
+    return build.path;
+}
+
+const char *module_compiler_key(Driver *driver, const char *target) {
+    StringList command = toolchain_words(driver, toolchain_of(target)->compiler);
+    return step_key(driver->context->arena, &(Step){.command = command, .ending = ""});
 }
 
 static void add_variant(Arena *arena, ModuleRequest *request, const char *target, const char *isa) {

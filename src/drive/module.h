@@ -10,6 +10,7 @@ typedef struct {
     const char *target; /* "c", "fortran", "opencl" or "cuda" */
     const char *isa;    /* as for --isa; NULL for all of them behind a dispatcher */
     const char *name;
+    const char *flags;            /* more for its compiler, which for OpenCL is the device's; or NULL */
     LIST(Definition) definitions; /* after the context's own; they must not change a kernel's signature */
 } ModuleVariant;
 
@@ -25,8 +26,18 @@ typedef struct {
     bool is_for_export;             /* it may run on another machine, so nothing is taken from this one's devices */
 } ModuleRequest;
 
+typedef struct {
+    ModuleRequest request;
+    const char *path, *failure;
+} ModuleBuild;
+
 /* Compiles the variants in parallel. Gives a file that lasts until the process ends, or NULL after reporting errors. */
 const char *module_build(Driver *driver, const ModuleRequest *request);
+/* Builds several at once, for one target. Each gets a path, or else a failure; only the generator's errors and a
+ * missing compiler are reported. A compiler that takes more than `limit_seconds` of CPU time fails. */
+void module_build_all(Driver *driver, ModuleBuild *builds, int count, int limit_seconds);
+/* What tells one installation of a target's compiler from another. */
+const char *module_compiler_key(Driver *driver, const char *target);
 /* Adds a variant for each target, or for the C target one for each of `isas`, of which "native" is resolved. */
 bool module_add_variants(Context *context, ModuleRequest *request, StringList targets, StringList isas);
 /* The stem of a path. */

@@ -24,22 +24,26 @@ static struct {
     pid_t owner;
 } scratch;
 
-/* With system calls alone, so that a signal handler may use it. A dying compiler may still add a file: hence the
- * tries. */
+static void remove_tree(int parent, const char *name);
+
+/* With system calls alone, so that a signal handler may use it. */
+static void remove_children(int folder) {
+    _Alignas(struct dirent64) char entries[4096];
+    lseek(folder, 0, SEEK_SET);
+    for (ssize_t bytes; (bytes = getdents64(folder, entries, sizeof entries)) > 0;) {
+        for (char *at = entries; at < entries + bytes; at += ((struct dirent64 *)at)->d_reclen) {
+            const char *child = at + offsetof(struct dirent64, d_name);
+            if (strcmp(child, ".") != 0 && strcmp(child, "..") != 0) remove_tree(folder, child);
+        }
+    }
+}
+
+/* A dying compiler may still add a file: hence the tries. */
 static void remove_tree(int parent, const char *name) {
     if (unlinkat(parent, name, 0) == 0) return;
     int folder = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     if (folder < 0) return;
-    for (int try = 0; try < REMOVAL_TRIES && unlinkat(parent, name, AT_REMOVEDIR) != 0; try++) {
-        _Alignas(struct dirent64) char entries[4096];
-        lseek(folder, 0, SEEK_SET);
-        for (ssize_t bytes; (bytes = getdents64(folder, entries, sizeof entries)) > 0;) {
-            for (char *at = entries; at < entries + bytes; at += ((struct dirent64 *)at)->d_reclen) {
-                const char *child = at + offsetof(struct dirent64, d_name);
-                if (strcmp(child, ".") != 0 && strcmp(child, "..") != 0) remove_tree(folder, child);
-            }
-        }
-    }
+    for (int try = 0; try < REMOVAL_TRIES && unlinkat(parent, name, AT_REMOVEDIR) != 0; try++) remove_children(folder);
     close(folder);
 }
 
@@ -72,6 +76,13 @@ const char *scratch_folder(const char *parent) {
     /* The lock is held for life, and tells others that the folder is in use. */
     flock(open(scratch.path, O_RDONLY | O_DIRECTORY | O_CLOEXEC), LOCK_SH);
     return scratch.path;
+}
+
+void scratch_empty(void) {
+    int folder = scratch.owner ? open(scratch.path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    if (folder < 0) return;
+    remove_children(folder);
+    close(folder);
 }
 
 static bool is_abandoned(int parent, const char *name) {

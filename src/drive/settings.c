@@ -1,13 +1,12 @@
 #include "drive/settings.h"
 
-#include "base/file.h"
 #include "base/spelling.h"
+#include "drive/document.h"
 #include "support.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include <yaml.h>
 
 typedef enum { KIND_TEXT, KIND_PROGRAM, KIND_WORDS, KIND_TRUTH, KIND_NUMBER, KIND_DEVICE_TYPE } Kind;
 
@@ -104,18 +103,6 @@ typedef struct {
     bool is_given[SETTING_COUNT];
 } Reader;
 
-/* From a mark to the end of its line. */
-static Location locate(const Source *source, yaml_mark_t mark) {
-    const char *at = source->text;
-    for (size_t line = 0; line < mark.line && strchr(at, '\n'); line++) at = strchr(at, '\n') + 1;
-    size_t length = strcspn(at, "\r\n"), column = mark.column < length ? mark.column : length;
-    return (Location){source, (int)mark.line + 1, (int)(at + column - source->text), (int)(length - column)};
-}
-
-static const char *scalar_of(const yaml_node_t *node) {
-    return node->type == YAML_SCALAR_NODE ? (const char *)node->data.scalar.value : NULL;
-}
-
 static void report_unknown_key(Reader *reader, Location location, const char *key) {
     Suggestion suggestion = {.wanted = key};
     for (int i = 0; i < SETTING_COUNT; i++) suggestion_offer(&suggestion, definitions[i].key);
@@ -128,8 +115,8 @@ static void report_unknown_key(Reader *reader, Location location, const char *ke
 
 static void read_pair(Reader *reader, const yaml_node_t *key_node, const yaml_node_t *value_node) {
     Context *context = reader->context;
-    const char *key = scalar_of(key_node) ? scalar_of(key_node) : "", *text = scalar_of(value_node);
-    Location location = locate(reader->source, key_node->start_mark);
+    const char *key = document_text(key_node) ? document_text(key_node) : "", *text = document_text(value_node);
+    Location location = document_location(reader->source, key_node->start_mark);
     if (strcasecmp(key, "version") == 0) {
         if (!text || strcmp(text, "1") != 0) report_error(context, location, "this kgenc reads settings of version 1");
         return;
@@ -149,39 +136,16 @@ static void read_pair(Reader *reader, const yaml_node_t *key_node, const yaml_no
     assign(context, reader->settings, name, text, origin, location);
 }
 
-/* Gives false at the end of the file. */
-static bool read_document(Reader *reader, yaml_parser_t *parser) {
-    yaml_document_t document;
-    if (!yaml_parser_load(parser, &document)) {
-        report_error(reader->context, locate(reader->source, parser->problem_mark), "%s", parser->problem);
-        return false;
-    }
-    const yaml_node_t *root = yaml_document_get_root_node(&document);
-    bool has_root = root != NULL;
-    if (root && root->type == YAML_MAPPING_NODE) {
+static void read_document(void *data, const Source *source, yaml_document_t *document, const yaml_node_t *root) {
+    Reader *reader = data;
+    reader->source = source;
+    if (root->type == YAML_MAPPING_NODE) {
         for (yaml_node_pair_t *pair = root->data.mapping.pairs.start; pair != root->data.mapping.pairs.top; pair++)
-            read_pair(reader, yaml_document_get_node(&document, pair->key),
-                      yaml_document_get_node(&document, pair->value));
-    } else if (root && (!scalar_of(root) || *scalar_of(root))) {
-        report_error(reader->context, locate(reader->source, root->start_mark), "settings are lines of KEY: VALUE");
+            read_pair(reader, yaml_document_get_node(document, pair->key),
+                      yaml_document_get_node(document, pair->value));
+    } else if (!document_text(root) || *document_text(root)) {
+        report_error(reader->context, document_location(source, root->start_mark), "settings are lines of KEY: VALUE");
     }
-    yaml_document_delete(&document);
-    return has_root;
-}
-
-static void read_file(Context *context, const char *path, Settings *settings) {
-    const char *text = file_read_text(context->arena, path);
-    if (!text) {
-        report_error(context, NOWHERE, "cannot read %s: %m", path);
-        return;
-    }
-    Reader reader = {
-        .context = context, .settings = settings, .source = source_new(context->arena, path, text, strlen(text))};
-    yaml_parser_t parser;
-    yaml_parser_initialize(&parser);
-    yaml_parser_set_input_string(&parser, (const unsigned char *)reader.source->text, reader.source->length);
-    while (read_document(&reader, &parser)) continue;
-    yaml_parser_delete(&parser);
 }
 
 /* NULL if the user has none. */
@@ -195,7 +159,8 @@ static const char *own_file(Arena *arena) {
 bool settings_load(Context *context, const char *path, Settings *settings) {
     int errors = context->diagnostics.error_count;
     for (int i = 0; i < SETTING_COUNT; i++) settings->items[i] = (Setting){definitions[i].fallback, "default"};
-    if (path || (path = own_file(context->arena))) read_file(context, path, settings);
+    if (path || (path = own_file(context->arena)))
+        document_read_all(context, path, read_document, &(Reader){.context = context, .settings = settings});
     for (int i = 0; i < SETTING_COUNT; i++) {
         const char *text = getenv(definitions[i].key);
         bool is_blank = text && !*text && !normalize(definitions[i].kind, text);

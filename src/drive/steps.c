@@ -12,6 +12,7 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -102,8 +103,11 @@ static StringList whole_command(Cache *cache, const Step *step, const char *fold
     return command;
 }
 
-static _Noreturn void become_compiler(Arena *arena, StringList command, const char *folder, int output) {
+static _Noreturn void become_compiler(const Cache *cache, StringList command, const char *folder, int output) {
+    Arena *arena = cache->context->arena;
+    rlim_t seconds = (rlim_t)cache->compiler_seconds;
     kgen_become_child();
+    if (seconds) setrlimit(RLIMIT_CPU, &(struct rlimit){seconds, seconds});
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);
@@ -126,7 +130,7 @@ static bool start_job(Cache *cache, Job *job) {
     }
     bool has_pipe = pipe2(ends, O_CLOEXEC) == 0;
     job->process = has_pipe ? fork() : -1;
-    if (job->process == 0) become_compiler(arena, job->command, folder, ends[1]);
+    if (job->process == 0) become_compiler(cache, job->command, folder, ends[1]);
     if (job->process < 0) job->step->failure = arena_printf(arena, "cannot start a compiler: %s", strerror(errno));
     if (has_pipe) close(ends[1]);
     if (has_pipe && job->process < 0) close(ends[0]);

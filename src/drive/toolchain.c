@@ -22,10 +22,13 @@ const Toolchain *toolchain_of(const char *target) {
 }
 
 StringList toolchain_words(Driver *driver, SettingName name) {
-    Arena *arena = driver->context->arena;
+    return words_split(driver->context->arena, driver->settings.items[name].value);
+}
+
+StringList words_split(Arena *arena, const char *text) {
     KgenWords words = {0};
     StringList list = {0};
-    kgen_words_add_quoted(&words, driver->settings.items[name].value);
+    kgen_words_add_quoted(&words, text);
     for (int i = 0; i < words.count; i++) PUSH(arena, list, arena_printf(arena, "%s", words.items[i]));
     kgen_words_free(&words);
     return list;
@@ -60,19 +63,12 @@ const char *toolchain_missing(Driver *driver, SettingName compiler) {
     return arena_printf(arena, "the compiler '%s' is not installed; %s names another", program, settings_key(compiler));
 }
 
-static int become_command(void *data, FILE *reply) {
-    const StringList *command = data;
-    dup2(fileno(reply), STDOUT_FILENO);
-    return execvp(command->items[0], (char *const *)command->items);
-}
-
 const char *toolchain_architecture(Driver *driver) {
     Arena *arena = driver->context->arena;
     StringList command = toolchain_words(driver, SETTING_CC);
     words_add_all(arena, &command, toolchain_words(driver, SETTING_CFLAGS));
     PUSH(arena, command, "-dumpmachine");
-    PUSH(arena, command, NULL);
-    const char *triple = isolate_run(driver->context, become_command, &command, 0).reply;
+    const char *triple = isolate_command(driver->context, command).reply;
     return strchr(triple, '-') ? arena_strndup(arena, triple, strcspn(triple, "-")) : NULL;
 }
 

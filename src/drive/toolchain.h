@@ -21,6 +21,7 @@ const char *toolchain_missing(Driver *driver, SettingName compiler);
 /* What the C compiler builds for, such as "aarch64"; or NULL if it does not say. */
 const char *toolchain_architecture(Driver *driver);
 
+StringList words_split(Arena *arena, const char *text);
 /* Adds the arguments, up to a NULL. */
 void words_add(Arena *arena, StringList *words, ...) __attribute__((sentinel));
 void words_add_all(Arena *arena, StringList *words, StringList more);

@@ -155,6 +155,7 @@ Generation *generate_prepare(Context *context, const GenerateOptions *options) {
     else
         PUSH(arena, preparation.tables, generation->table);
     if (!preparation.ast || !preparation.tables.count || !add_variations(&preparation, 0, "")) return NULL;
+    tuning_apply(generation);
     return context->diagnostics.error_count == error_count ? generation : NULL;
 }
 

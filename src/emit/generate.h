@@ -2,6 +2,7 @@
 #pragma once
 
 #include "emit/table.h"
+#include "emit/tuning.h"
 #include "ir/kernel.h"
 
 /* `--vary T=f32,f64` */
@@ -17,6 +18,7 @@ typedef struct {
     StringList isas;    /* for the target "c"; empty for all of the host's architecture */
     StringList kernels; /* empty for all */
     LIST(Variation) variations;
+    Tunings tunings;
     const char *prefix, *suffix;
     const char *stem; /* of the output files, without a folder; NULL for that of `path` */
     const char *template_folder;

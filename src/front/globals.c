@@ -120,7 +120,9 @@ static bool knob_value(const Operand *value, int64_t *number) {
 }
 
 static void add_knob(Checker *checker, const Node *param, const Operand *value, Operands choices) {
-    Knob knob = {.name = param->text};
+    Knob knob = {.name = param->text,
+                 .is_truth =
+                     value->kind == OPERAND_VALUE && !value->storage && value->expr->type.scalar == SCALAR_BOOL};
     if (checker->ignores_definitions || map_get_string(&checker->knob_names, knob.name) ||
         !knob_value(value, &knob.value))
         return;

@@ -42,6 +42,7 @@ typedef struct {
     const char *name;
     LIST(int64_t) choices;
     int64_t value;
+    bool is_truth; /* a bool `param`, which -D sets by `true` and `false` */
 } Knob;
 
 typedef LIST(Knob) KnobList;

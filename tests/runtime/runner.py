@@ -153,7 +153,7 @@ class Runner(Case):
     def test_plots_and_peaks(self):
         def drawn(path):
             svg = ElementTree.parse(path).getroot()
-            return len(svg.findall("{*}circle")), [text.text for text in svg.findall("{*}text")]
+            return len(svg.findall(".//{*}circle")), [text.text for text in svg.findall(".//{*}text")]
 
         self.call(*self.runner, "triangle", "n=8,32,256", "--plot", "sweep.svg")
         marks, texts = drawn("sweep.svg")
