@@ -26,12 +26,16 @@ void schedule_set_label(Scheduler *scheduler, Stmt *loop, const char *label) {
     if (!map_get_string(&scheduler->labels, label)) map_put_string(arena, &scheduler->labels, label, NEW(arena, int));
 }
 
+/* `repeat` is a reserved word, which a schedule could not spell. */
+static const char *stem_of(const Stmt *loop) {
+    return loop->label && strcmp(loop->label, "repeat") != 0 ? loop->label : loop->var->name;
+}
+
 void schedule_label_all(Scheduler *scheduler, Block block, const char *suffix) {
     EACH (item, block) {
         Stmt *stmt = *item;
         if (stmt->kind == STMT_LOOP)
-            schedule_set_label(scheduler, stmt,
-                               schedule_free_label(scheduler, stmt->label ? stmt->label : stmt->var->name, suffix));
+            schedule_set_label(scheduler, stmt, schedule_free_label(scheduler, stem_of(stmt), suffix));
         schedule_label_all(scheduler, stmt->body, suffix);
         schedule_label_all(scheduler, stmt->otherwise, suffix);
     }
@@ -40,8 +44,7 @@ void schedule_label_all(Scheduler *scheduler, Block block, const char *suffix) {
 static bool label_if_new(Stmt *stmt, void *data) {
     Scheduler *scheduler = data;
     if (stmt->kind != STMT_LOOP || (stmt->label && schedule_loop(scheduler, stmt->label) == stmt)) return false;
-    schedule_set_label(scheduler, stmt,
-                       schedule_free_label(scheduler, stmt->label ? stmt->label : stmt->var->name, ""));
+    schedule_set_label(scheduler, stmt, schedule_free_label(scheduler, stem_of(stmt), ""));
     return false;
 }
 

@@ -31,6 +31,7 @@ struct Scheduler {
     const DirectiveKind *kinds;
     int kind_count;
     Map labels;          /* those in use */
+    VarList overrun;     /* arrays whose subscripts `fuse` has let run on into the next row */
     Location location;   /* of the directive being applied */
     bool is_by_user;     /* so a refusal is an error */
     const char *refusal; /* the reason for the last one */

@@ -8,6 +8,7 @@
 #include "schedule/loops.h"
 
 #include "analysis/dependence.h"
+#include "analysis/sharing.h"
 #include "ir/linear.h"
 #include "ir/walk.h"
 
@@ -45,19 +46,32 @@ static bool can_fuse_nested(const Stmt *outer, const Stmt *inner) {
            !block_jumps(inner->body, STMT_BREAK);
 }
 
+/* Later proofs take subscripts at their word. So an array that the loops around also write must be reached in one way
+ * only, and their indices must keep out of the subscripts that run on. */
+static bool may_overrun(const Scheduler *scheduler, Stmt *outer, const Stmt *inner, Expr *place) {
+    Context *context = scheduler->context;
+    Block loops = sharing_loops_around(context, scheduler->kernel, inner);
+    EACH (loop, loops) {
+        Block body = (*loop)->body;
+        if (block_declares(body, place->var) || !block_writes(body, place->var)) continue;
+        if (!sharing_only_place(context, body, place->var)) return false;
+        for (int d = 0; d < place->count && *loop != outer; d++)
+            if (expr_uses(place->args[d], (*loop)->var) &&
+                (expr_uses(place->args[d], outer->var) || expr_uses(place->args[d], inner->var)))
+                return false;
+    }
+    return true;
+}
+
 bool loops_are_flat(const Scheduler *scheduler, Stmt *outer, Stmt *inner) {
     Context *context = scheduler->context;
     if (strcmp(scheduler->machine->target, "c") != 0 || !can_fuse_nested(outer, inner)) return false;
     Block trial = block_copy(context, inner->body, NULL);
     block_rewrite_exprs(context, trial, flatten, &(Fusion){context, outer, inner, expr_index(context, 0)});
     if (block_uses(trial, outer->var) || block_uses(trial, inner->var)) return false;
-    /* Later proofs take subscripts at their word, so an array that is written must be reached in one way only. */
-    VarList outputs = block_outputs(context, inner->body);
-    EACH (output, outputs) {
-        AccessList accesses = block_accesses(context, inner->body, *output);
-        EACH (access, accesses)
-            if ((*output)->is_array && !expr_equal(access->place, accesses.items[0].place)) return false;
-    }
+    AccessList accesses = block_accesses(context, inner->body, NULL);
+    EACH (access, accesses)
+        if (!may_overrun(scheduler, outer, inner, access->place)) return false;
     return true;
 }
 
@@ -81,6 +95,8 @@ static bool fuse_nested(Scheduler *scheduler, Stmt *outer, Stmt *inner, const ch
     Expr *index = expr_var(context, fused), *width = positive_trips(context, inner);
     Block body = {0};
     if (loops_are_flat(scheduler, outer, inner)) {
+        AccessList accesses = block_accesses(context, inner->body, NULL);
+        EACH (access, accesses) vars_add(context, &scheduler->overrun, access->place->var);
         block_rewrite_exprs(context, inner->body, flatten, &(Fusion){context, outer, inner, index});
     } else {
         recover_index(context, &body, outer, OP_DIV, index, width);
@@ -119,6 +135,11 @@ static bool fuse_neighbours(Scheduler *scheduler, Stmt *first, Stmt *second) {
         return schedule_refuse(scheduler, "'%s' and '%s' have different bounds", first->label, second->label);
     if (block_jumps(first->body, STMT_CONTINUE))
         return schedule_refuse(scheduler, "a 'continue' in '%s' would skip '%s' too", first->label, second->label);
+    EACH (array, scheduler->overrun)
+        if (block_uses(first->body, *array) && block_uses(second->body, *array))
+            return schedule_refuse(scheduler,
+                                   "'%s' is already run through as one row; fuse neighbours before nested loops",
+                                   (*array)->name);
     bool as_forall = first->is_forall && second->is_forall;
     const Dependence *dependence = dependence_against_fusion(context, scheduler->kernel, first, second, as_forall);
     if (dependence) return schedule_refuse(scheduler, "fusing would change the result: %s", dependence->text);

@@ -266,6 +266,8 @@ bool directive_stage(Scheduler *scheduler, const Arguments *arguments) {
                                "'%s' writes '%s', and only what is read can be staged; an element that inner loops "
                                "come back to is kept in a register anyway",
                                label, name);
+    if (vars_contain(&scheduler->overrun, stage.array))
+        return schedule_refuse(scheduler, "'%s' cannot be staged once its rows are fused", name);
     if (is_in_lanes(scheduler, stage.loop))
         return schedule_refuse(scheduler, "an array cannot be staged inside a vector loop");
     block_visit(stage.loop->body, find_lanes, &stage);

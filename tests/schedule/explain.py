@@ -103,7 +103,7 @@ class Refusals(unittest.TestCase):
             ("stream y;", "never reads"),
             ("peel r;", "no wrap-around"),
             ("spread y at q by 4;", "constant size"),
-            ("fuse p, r;", "different bounds|would change|neither follows"),
+            ("fuse i, p;", "different bounds"),
         ]:
             with self.subTest(directives):
                 done = kgenc(self.KERNEL + f"schedule k for cpu {{ {directives} }}", "--isa=avx2", "-o", "-")
