@@ -10,6 +10,7 @@
 %locations
 %expect 0
 %param {Parser *parser}
+%initial-action { (void)yynerrs; /* which clang finds set but unused */ }
 
 %code requires {
 #include "front/parser.h"

@@ -59,6 +59,7 @@ typedef struct {
     KgenType type;
     int rank;
     int alignment; /* promised for the first element, in bytes, or 0 */
+    bool is_f16;   /* its u16 elements are the bits of f16s, and are float16 in a NumPy file */
 } KgenParameter;
 
 typedef struct {

@@ -17,6 +17,10 @@ typedef struct {
     int64_t extent[KGEN_MAX_RANK];
 } Header;
 
+static char stored_kind(const KgenParameter *parameter) {
+    return parameter->is_f16 ? 'f' : kgen_type_kind(parameter->type);
+}
+
 static char native_order(void) {
     return __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : '>';
 }
@@ -69,10 +73,10 @@ static bool read_header(FILE *stream, Header *header) {
 static bool header_fits(const Header *header, const char *path, const KgenParameter *parameter,
                         const KgenArgument *array, KgenError *error) {
     KgenType type = parameter->type;
-    if (header->kind != kgen_type_kind(type) || header->bytes != kgen_type_bytes(type))
+    if (header->kind != stored_kind(parameter) || header->bytes != kgen_type_bytes(type))
         return kgen_fail(error, "%s holds elements of type %c%zu, but %s is %s, which NumPy calls %c%zu", path,
-                         header->kind, header->bytes, parameter->name, kgen_type_name(type), kgen_type_kind(type),
-                         kgen_type_bytes(type));
+                         header->kind, header->bytes, parameter->name, parameter->is_f16 ? "f16" : kgen_type_name(type),
+                         stored_kind(parameter), kgen_type_bytes(type));
     char found[SHAPE_TEXT_BYTES], wanted[SHAPE_TEXT_BYTES];
     shape_text(header->rank, header->extent, found);
     shape_text(parameter->rank, array->extent, wanted);
@@ -148,7 +152,7 @@ bool kgen_npy_write(const char *path, const KgenParameter *parameter, const Kgen
     shape_text(parameter->rank, array->extent, shape);
     size_t bytes = kgen_type_bytes(parameter->type);
     char *dict = kgen_format("{'descr': '%c%c%zu', 'fortran_order': False, 'shape': %s, }",
-                             bytes == 1 ? '|' : native_order(), kgen_type_kind(parameter->type), bytes, shape);
+                             bytes == 1 ? '|' : native_order(), stored_kind(parameter), bytes, shape);
     /* The elements start at a multiple of 64. */
     int prefix = MAGIC_BYTES + 4, length = (prefix + (int)strlen(dict) + 64) / 64 * 64 - prefix;
     fprintf(output.stream, "%s%c%c%c%c%-*s\n", magic, 1, 0, length % 256, length / 256, length - 1, dict);

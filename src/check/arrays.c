@@ -40,7 +40,7 @@ bool arrays_new(Arena *arena, const KgenCall *call, Arrays *arrays) {
     *arrays = (Arrays){count, NEW_ARRAY(arena, KgenParameter, count), NEW_ARRAY(arena, KgenArgument, count),
                        NEW_ARRAY(arena, Fenced, count)};
     arrays->parameters[last] =
-        (KgenParameter){"return", kernel->result ? KGEN_OUT : KGEN_BY_VALUE, kernel->result, 0, 0};
+        (KgenParameter){"return", kernel->result ? KGEN_OUT : KGEN_BY_VALUE, kernel->result, 0, 0, false};
     arrays->arguments[last].bytes = kernel->result ? kgen_type_bytes(kernel->result) : 0;
     for (int k = 0; k < count; k++) {
         if (k < last) arrays->parameters[k] = kernel->parameters[k], arrays->arguments[k] = call->arguments[k];

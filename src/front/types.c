@@ -254,7 +254,7 @@ static bool add_field(Checker *checker, Structure *structure, const Node *field)
 
 const DataType *type_structure(Checker *checker, const Node *declaration) {
     Structure *structure = NEW(checker->arena, Structure);
-    *structure = (Structure){.name = declaration->text, .alignment = 1, .record = {declaration->text}};
+    *structure = (Structure){.name = declaration->text, .alignment = 1, .record.name = declaration->text};
     bool is_sound = true;
     EACH (field, declaration->items) is_sound &= add_field(checker, structure, *field);
     structure->bytes = roundup(structure->bytes, structure->alignment);

@@ -46,9 +46,10 @@ typedef struct Var {
     Expr *leading; /* of `stride(ld)`, or NULL if the array is dense */
     int alignment; /* promised for the first element, in bytes, or 0 */
     Space space;
-    const Value *table; /* the elements of a VAR_TABLE, in memory order */
+    const Value *table;   /* the elements of a VAR_TABLE, in memory order */
     const Record *record; /* the struct whose fields the innermost dimension of a parameter runs over, or NULL */
     bool is_texture;      /* an `in` array that a GPU should read through its read-only cache */
+    bool is_f16;          /* a parameter whose u16 elements are the bits of f16s */
 } Var;
 
 typedef LIST(Var *) VarList;

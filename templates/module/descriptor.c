@@ -18,7 +18,7 @@
 
 static const KgenParameter kgen_parameters_{{k}}[] = {
 {{#parameters}}
-    { {{name}}, KGEN_{{role}}, KGEN_{{type}}, {{rank}}, {{alignment}} },
+    { {{name}}, KGEN_{{role}}, KGEN_{{type}}, {{rank}}, {{alignment}}, {{is_f16}} },
 {{/parameters}}
     {0}};
 

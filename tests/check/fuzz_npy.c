@@ -25,7 +25,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     char path[32];
     snprintf(path, sizeof path, "/dev/fd/%d", file);
     array.data = malloc(array.bytes);
-    kgen_npy_read(path, &(KgenParameter){"x", KGEN_IN, type, shapes[shape].rank, 0}, &array, &(KgenError){0});
+    kgen_npy_read(path, &(KgenParameter){"x", KGEN_IN, type, shapes[shape].rank, 0, false}, &array, &(KgenError){0});
     free(array.data);
     close(file);
     return 0;

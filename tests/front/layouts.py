@@ -46,6 +46,7 @@ kernel own(n: i64, out y: f64[n]) -> f64 {
 bench own { n = 20; }
 """
 
+FROM_FILE = 'kernel k(in h: f16[2]) -> f32 { return h[0] + h[1]; } bench k { h = "h.npy"; }'
 BESSEL = 'extern fn j0(x: f64) -> f64 from "math.h"; kernel k(x: f64) -> f64 { return j0(x); }'
 
 
@@ -116,6 +117,13 @@ def a_changed_header_is_compiled_again(scratch):
         assert json.loads(report)[0]["results"]["return"] == result, report
 
 
+def numpy_files_hold_float16(scratch):
+    Path(scratch, "file.kdl").write_text(FROM_FILE)
+    np.save(f"{scratch}/h.npy", np.float16([0.5, 2]))
+    report = run(KGENC, "run", "file.kdl", "--isa=scalar", "--repeat=1", "--json", cwd=scratch)
+    assert json.loads(report)[0]["results"]["return"] == 2.5, report
+
+
 def on_gpus(scratch):
     Path(scratch, "bessel.kdl").write_text(BESSEL)
     refusal = subprocess.run([KGENC, "bessel.kdl", "-t", "opencl"], cwd=scratch, stderr=subprocess.PIPE, text=True)
@@ -136,6 +144,7 @@ def main():
         structs_have_the_layout_of_c(scratch)
         halves_on_each_target(scratch)
         a_changed_header_is_compiled_again(scratch)
+        numpy_files_hold_float16(scratch)
         on_gpus(scratch)
         run(KGENC, "check", SOURCE, "--isa=native", cwd=scratch)
 

@@ -34,7 +34,8 @@ static int threads(int count, void (*visit)(int thread, void *data), void *data)
     return 1;
 }
 
-static const KgenParameter parameters[] = {{"n", KGEN_BY_VALUE, KGEN_I64, 0, 0}, {"y", KGEN_INOUT, KGEN_F32, 1, 0}};
+static const KgenParameter parameters[] = {{"n", KGEN_BY_VALUE, KGEN_I64, 0, 0, false},
+                                           {"y", KGEN_INOUT, KGEN_F32, 1, 0, false}};
 static const KgenCase bench = {.label = "", .repeat = 3, .set_scalars = set_scalars, .state_work = state_work};
 static const KgenVariant variant = {.name = "cuda", .target = "cuda", .flags = "", .device = KGEN_CUDA, .call = call};
 static const KgenKernel kernel = {"bump", 2, parameters, KGEN_F32, shape, count_flops, 1, &bench, 1, &variant};
