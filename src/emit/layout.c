@@ -12,7 +12,7 @@ enum { CONTINUATION_INDENT = 4, NARROWEST_PIECE = 40 };
 static int break_cost(const char *at) {
     static const char *const operators[] = {" ? ", " : ", " || ", " && ", " + ", " - ", " | ", " & ", " * ", " / "};
     static const int costs[] = {1, 1, 1, 2, 3, 3, 3, 4, 4, 4};
-    if (at[-1] == ',' || at[-1] == ';') return 0;
+    if (at[-1] == ',' || at[-1] == ';' || (at[-1] == ')' && !strncmp(at, " return ", 8))) return 0;
     for (int k = 0; k < COUNT_OF(operators); k++)
         if (at[1] == operators[k][1] && strncmp(at, operators[k], strlen(operators[k])) == 0) return costs[k];
     return at[-1] == '=' && at[-2] == ' ' ? 5 : 40;

@@ -16,6 +16,6 @@ libcompiler_a_SOURCES += \
     src/emit/table.c src/emit/table.h \
     src/emit/template.c src/emit/template.h \
     src/ir/ops_split.def src/passes/split_vectors.h src/passes/split/splitter.h \
-    src/passes/split/expressions.c src/passes/split/masks.c src/passes/split/memory.c \
+    src/passes/split/expressions.c src/passes/split/idioms.c src/passes/split/masks.c src/passes/split/memory.c \
     src/passes/split/prepare.c src/passes/split/statements.c
 libcompiler_a_SOURCES += src/emit/foreign.c src/emit/foreign.h

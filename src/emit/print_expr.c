@@ -55,7 +55,7 @@ static bool is_plain_constant(const Expr *expr) {
 
 /* Tables may spell an operation better when an operand is a constant, or is the same in every lane. */
 static bool print_special_case(Printer *printer, Expr *expr, Spelled *spelled) {
-    if (expr->count != 2 || !op_is_lanewise(expr->op)) return false;
+    if (expr->count != 2 || !op_is_lanewise(expr->op) || print_product_entry(expr)) return false;
     Expr *a = expr->args[0], *b = expr->args[1];
     bool swaps = (expr->op == OP_MIN || expr->op == OP_MAX) && is_plain_constant(a);
     if (swaps) a = expr->args[1], b = expr->args[0];

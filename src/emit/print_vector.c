@@ -99,11 +99,29 @@ static Spelled print_select(Printer *printer, const Expr *select) {
     return print_operands(printer, "select", type, type, 3, args);
 }
 
+/* Whether each 64-bit lane is known to hold a value of a 32-bit type. */
+static bool fits_half(const Expr *expr, Scalar half) {
+    int64_t number;
+    if (expr_is_integer(expr, &number)) return number >= scalar_lowest(half).i && number <= scalar_highest(half).i;
+    if (expr->op != OP_CONVERT) return false;
+    Scalar from = expr->args[0]->type.scalar;
+    return from == half || (scalar_is_unsigned(from) && scalar_bytes(from) < 4);
+}
+
+const char *print_product_entry(const Expr *expr) {
+    if (expr->op != OP_MUL || expr->type.lanes == 1 || scalar_bytes(expr->type.scalar) != 8) return NULL;
+    if (scalar_is_float(expr->type.scalar)) return NULL;
+    if (fits_half(expr->args[0], SCALAR_U32) && fits_half(expr->args[1], SCALAR_U32)) return "mul_unsigned_halves";
+    return fits_half(expr->args[0], SCALAR_I32) && fits_half(expr->args[1], SCALAR_I32) ? "mul_signed_halves" : NULL;
+}
+
 static Spelled print_lanewise(Printer *printer, const Expr *expr) {
     Type type = expr->args[0]->type, result = expr->type;
     if (split_is_float_ramp(expr))
         return print_operands(printer, "float_ramp", selector_whole(result), selector_whole(result), 2,
                               expr->args[0]->args);
+    if (print_product_entry(expr))
+        return print_operands(printer, print_product_entry(expr), type, result, 2, expr->args);
     /* The spare lanes must not be divided, and may change in number when their width changes. */
     bool divides = expr->op == OP_REM || expr->op == OP_MOD || (expr->op == OP_DIV && !scalar_is_float(type.scalar));
     if (!divides && scalar_bytes(type.scalar) == scalar_bytes(result.scalar)) {
@@ -127,12 +145,18 @@ static Spelled print_structure(Printer *printer, Expr *expr) {
     }
 }
 
+/* These are spelled by their operands' type, as scalar operations are. */
+static bool changes_shape(Op op) {
+    return op == OP_CONCAT || op == OP_PACK || op == OP_PACK_SATURATE || op == OP_SUM_DISTANCES ||
+           op == OP_SUM_PRODUCTS;
+}
+
 bool print_vector_expr(Printer *printer, Expr *expr, Spelled *spelled) {
     Op op = expr->op;
     bool is_place = op == OP_RUN || op == OP_STRIDED || op == OP_INDEXED;
     if (expr->type.lanes == 1 && op == OP_RUN)
         *spelled = print_element(printer, expr->var, expr->args[0]);
-    else if (expr->type.lanes == 1 || op == OP_CONCAT || op == OP_PACK || op == OP_PACK_SATURATE)
+    else if (expr->type.lanes == 1 || changes_shape(op))
         return false;
     else if (is_place)
         *spelled = print_access(printer, expr, NULL, false);

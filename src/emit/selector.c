@@ -119,7 +119,10 @@ bool selector_modify(const char *modifiers, Signature *signature) {
             type = given.type;
             continue;
         }
+        bool keeps_size = is(word, "as") && next_word(&modifiers, &word);
+        int bytes = type_bytes(type);
         type = modified(word, type, given.result);
+        if (keeps_size && type.scalar != SCALAR_VOID) type.lanes = bytes / scalar_bytes(type.scalar);
         if (is(word, "void")) continue;
         if (type.scalar == SCALAR_VOID || type.lanes < 1 || type.lanes > MAX_LANES) return false;
     }

@@ -50,6 +50,7 @@ typedef struct Var {
     const Record *record; /* the struct whose fields the innermost dimension of a parameter runs over, or NULL */
     bool is_texture;      /* an `in` array that a GPU should read through its read-only cache */
     bool is_f16;          /* a parameter whose u16 elements are the bits of f16s */
+    bool is_total;        /* a vector of partial sums, of which only the total of all lanes matters */
 } Var;
 
 typedef LIST(Var *) VarList;

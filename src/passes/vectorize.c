@@ -49,6 +49,7 @@ static void start_reductions(Vectorizer *vectorizer, int lanes) {
         const char *name = arena_printf(context->arena, "%s_lanes", var->name);
         reduction.partial =
             block_var(context, vectorizer->out, name, expr_constant(context, type_of(var->type.scalar, lanes), first));
+        reduction.partial->var->is_total = reduction.op == OP_ADD;
         PUSH(context->arena, vectorizer->reductions, reduction);
     }
 }

@@ -120,6 +120,7 @@ Expr *widen_reduce(Context *context, Block *out, Op op, Expr *vector, int lanes)
         if (vector->op != OP_VAR) vector = block_let(context, out, "partial", vector);
         Expr *joined = block_var(context, out, vector->var->name, expr_slice(context, vector, 0, half));
         block_add(context, out, stmt_reduce(context, joined, op, expr_slice(context, vector, half, half)));
+        joined->var->is_total = vector->var->is_total;
         vector = joined;
     }
     return vector;

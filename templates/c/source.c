@@ -29,8 +29,10 @@
 #pragma GCC diagnostic ignored "-Wtautological-compare"
 #pragma GCC diagnostic ignored "-Wtype-limits"
 #define KGEN_COLD __attribute__((cold, noinline))
+#define KGEN_NOINLINE __attribute__((noinline))
 #else
 #define KGEN_COLD
+#define KGEN_NOINLINE
 #endif
 
 {{^standalone}}

@@ -150,6 +150,21 @@ spell:
     vector: |
       $binary { return $select($isnan(a), b, $greater(b, a)); }
 
+  mul_unsigned_halves, mul_signed_halves: $a * $b
+  sum_distances: |
+    $packer {
+        const $T<as u8> x = ($T<as u8>)a, y = ($T<as u8>)b;
+        const $T<as u16> pairs = ($T<as u16>)($max<as u8>(x, y) - $min<as u8>(x, y));
+        $T<as u64> sums = ($T<as u64>)((pairs & 0xff) + (pairs >> 8));
+        sums += sums >> 32;
+        return ($R)((sums + (sums >> 16)) & 0xffff);
+    }
+  sum_products: |
+    $packer {
+        const $T<as i32> x = ($T<as i32>)a, y = ($T<as i32>)b;
+        const $T<as u32> high = ($T<as u32>)((x >> 16) * (y >> 16));
+        return ($R)(high + ($T<as u32>)(((x << 16) >> 16) * ((y << 16) >> 16)));
+    }
   popcount:
     scalar: ($T)__builtin_popcountll(($T<unsigned>)$a)
     signed: ($T)$popcount<unsigned>(($T<unsigned>)$a)

@@ -48,6 +48,10 @@ spell:
   abs:
     vector !unsigned: |
       $unary { return $call1(vabsq, a); }
+  sum_distances: |
+    $packer { return ($R)vpaddlq_u32(vpaddlq_u16(vpaddlq_u8(vabdq_u8((uint8x16_t)a, (uint8x16_t)b)))); }
+  sum_products: |
+    $packer { return ($R)vmlal_high_s16(vmull_s16(vget_low_s16(($N)a), vget_low_s16(($N)b)), ($N)a, ($N)b); }
   clz:
     vector !64bit: |
       $unary { return $call1(vclzq, a); }

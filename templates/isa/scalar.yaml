@@ -15,6 +15,7 @@ isa:
 
 spell:
   function: static
+  outlined: KGEN_NOINLINE void
   aligned: ""
   address: (int64_t)(uintptr_t)&$a
   prefetch, store_fence: ""

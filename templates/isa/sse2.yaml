@@ -82,6 +82,12 @@ spell:
     float: ${mm}_max_${kind}($a, $b)
     u8, i16: |
       $binary { return $call(max_$signed_kind, a, b); }
+  mul_unsigned_halves: |
+    $binary { return $call(mul_epu32, a, b); }
+  sum_distances: |
+    $packer { return ($R)${mm}_sad_epu8(($I)a, ($I)b); }
+  sum_products: |
+    $packer { return ($R)${mm}_madd_epi16(($I)a, ($I)b); }
   mul_by_constant: {int 16bit vector: "$times($a, $b)"}
   mul_of_constant: {int 16bit vector: "$times($b, $a)"}
   times: |
@@ -105,6 +111,21 @@ spell:
     i32 vector -> f64: ${mm<result>}_cvtepi32_pd(($I)$a)
     u32 vector -> f64: $convert<i32 -> f64>(($T<i32>)($a ^ 0x80000000u)) + 0x1p31
     f64 vector -> i32: ($R)${mm}_cvttpd_epi32($a)
+    f64 vector -> i64, f32 vector -> i64: |
+      /* By way of 32 bits, where the least number also stands for one that does not fit. */
+      $cast {
+          const $T<i32> narrow = $convert<-> i32>(a);
+          if ($unlikely($any<m32>($eq<i32 whole>(narrow, $broadcast<i32 whole>(INT32_MIN)))))
+              return ($R){$each((int64_t)a[$lane])};
+          return $convert<i32 -> i64>(narrow);
+      }
+    i64 vector -> f32: |
+      /* By way of a double, if that is exact. */
+      $cast {
+          const $T<f64> wide = $convert<-> f64>(a);
+          if ($unlikely($any<mask>($ge<f64>($abs<f64>(wide), $broadcast<f64>(0x1p53))))) return ($R){$each((float)a[$lane])};
+          return $convert<f64 -> f32>(wide);
+      }
     f32 vector -> i32: ($R)${mm}_cvttps_epi32($a)
     "!float vector 8bit -> !float 16bit, !float vector 16bit -> !float 32bit, !float vector 32bit -> !float 64bit": |
       $cast { return ($R)_mm_unpacklo_${kind}((__m128i)a, $extension); }
@@ -119,7 +140,7 @@ spell:
   pack_unsigned: ($R)$in_order(${mm}_packus_${kind}(($I)$a, ($I)$b))
   pack:
     "!float 64bit -> !float": |
-      $packer { return ($R)$in_order(($I)${mm}_shuffle_ps(($T<f32 double>)a, ($T<f32 double>)b, 0x88)); }
+      $packer { return ($R)$in_order(($I)${mm}_shuffle_ps(($T<as f32>)a, ($T<as f32>)b, 0x88)); }
     mask: |
       $packer { return $pack_signed(a, b); }
     int 16bit: |

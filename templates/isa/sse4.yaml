@@ -29,6 +29,22 @@ spell:
     signed vector !64bit: |
       $unary { return $call1(abs_$kind, a); }
 
+  mul_signed_halves: |
+    $binary { return $call(mul_epi32, a, b); }
+  popcount:
+    u8 vector: |
+      /* Each half of a byte is looked up in a table. */
+      $unary {
+          const $T counts = ($T)($T<as u64>){$each<as u64>($lane % 2 ? 0x0403030203020201 : 0x0302020102010100)};
+          return $call(shuffle_epi8, counts, a & 15) + $call(shuffle_epi8, counts, ($T)(($T<as u16>)a >> 4) & 15);
+      }
+    u16 vector: |
+      $unary { return $call(maddubs_epi16, $popcount<as u8>(($T<as u8>)a), $broadcast<as u8>(1)); }
+    u32 vector: |
+      $unary { return $call(madd_epi16, $popcount<as u16>(($T<as u16>)a), $broadcast<as u16>(1)); }
+    u64 vector: |
+      $unary { return $call(sad_epu8, $popcount<as u8>(($T<as u8>)a), $zero); }
+
   round_towards: ${mm}_round_${kind}($a, _MM_FROUND_TO_$b | _MM_FROUND_NO_EXC)
   floor:
     vector: |

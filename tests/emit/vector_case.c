@@ -4,6 +4,7 @@
 #include "reference/reference.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { MOST_REGISTERS = 8 };
 
@@ -70,6 +71,7 @@ bool case_begin(Cases *cases, Scalar operand, Scalar index, Scalar result, const
              arena_vprintf(context->arena, format, arguments),
              type_name(context->arena, type_of(operand, cases->lanes)), scalar_name(result));
     va_end(arguments);
+    if (!strstr(cases->record.description, cases->words)) return false;
     snprintf(cases->record.function, sizeof cases->record.function, "case_%d", cases->generation->entries.count);
     cases->kernel = NEW(context->arena, Kernel);
     cases->kernel->name = arena_printf(context->arena, "%s", cases->record.function);

@@ -19,6 +19,7 @@ typedef struct {
     FILE *records;
     uint64_t seed;
     int one_in;
+    const char *words;
 
     /* The case in hand. */
     int lanes;

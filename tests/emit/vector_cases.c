@@ -1,6 +1,6 @@
-/* vector_cases ISA ONE_IN SEED: writes ISA.c, with a kernel for one in ONE_IN of the combinations of operation, type
- * and width, and ISA.records, with their inputs and the reference interpreter's results. vector_driver compares the
- * two. */
+/* vector_cases ISA ONE_IN SEED [WORDS]: writes ISA.c, with a kernel for one in ONE_IN of the combinations of operation,
+ * type and width, and ISA.records, with their inputs and the reference interpreter's results. vector_driver compares
+ * the two. WORDS keeps only the cases whose description holds them. */
 #include "vector_case.h"
 
 #include "emit/isa.h"
@@ -173,6 +173,43 @@ static void add_ramp(Cases *cases, Scalar scalar, int form) {
     case_end(cases, expr_ternary(context, OP_SELECT, mask, case_load(cases, A), case_load(cases, B)));
 }
 
+/* Narrow integers, widened for the sake of one operation. */
+static Expr *widened_operation(Cases *cases, Scalar wide, int form) {
+    Context *context = cases->context;
+    Expr *a = expr_convert(context, wide, case_load(cases, A)), *b = expr_convert(context, wide, case_load(cases, B));
+    switch (form) {
+    case 0: return a;
+    case 1: return expr_convert(context, wide, comparison(cases, OP_LT));
+    case 2: return expr_mul(context, a, b);
+    case 3: return expr_unary(context, OP_ABS, expr_sub(context, a, b));
+    case 4: return expr_add(context, a, b);
+    case 5: return expr_sub(context, a, b);
+    default:
+        return expr_binary(context, OP_SHR, expr_plus(context, expr_add(context, a, b), 1),
+                           expr_number(context, a->type, 1));
+    }
+}
+
+static void add_widened(Cases *cases, Scalar narrow, Scalar wide, int form, bool is_summed) {
+    Context *context = cases->context;
+    if (!scalar_is_integer(narrow) || !scalar_is_integer(wide) || scalar_bytes(wide) <= scalar_bytes(narrow)) return;
+    bool may_overflow =
+        scalar_is_signed(wide) && scalar_is_unsigned(narrow) && scalar_bytes(wide) == 2 * scalar_bytes(narrow);
+    if ((form == 2 && may_overflow) || (is_summed ? form > 3 : form < 2)) return;
+    if (!case_begin(cases, narrow, SCALAR_U8, is_summed || form == 2 ? wide : narrow, "form %d in %s", form,
+                    scalar_name(wide)))
+        return;
+    Expr *value = widened_operation(cases, wide, form);
+    if (!is_summed) {
+        case_end(cases, form == 2 ? value : expr_cast(context, OP_SATURATE, narrow, value));
+        return;
+    }
+    Expr *total = block_var(context, cases->body, "total", expr_number(context, value->type, 0));
+    total->var->is_total = true;
+    block_add(context, cases->body, stmt_update(context, total, OP_ADD, value));
+    case_end(cases, expr_unary(context, OP_HSUM, total));
+}
+
 typedef struct {
     int stride;   /* of a ramp, or the scale of an index */
     Scalar index; /* SCALAR_VOID for a ramp */
@@ -249,11 +286,13 @@ static void add_cases_of(Cases *cases, Scalar scalar) {
     if (cases->lanes == 1) return;
     for (Op op = OP_HSUM; op <= OP_ALL; op++) add_across(cases, op, scalar);
     for (int form = 0; form < 22; form++) add_rearrangement(cases, scalar, form / 2, form % 2);
+    for (Scalar wide = SCALAR_I16; wide <= SCALAR_U64; wide++)
+        for (int form = 0; form < 14; form++) add_widened(cases, scalar, wide, form / 2, form % 2);
     for (int form = 0; form < 10; form++) add_ramp(cases, scalar, form);
     if (!scalar_is_signed(scalar) || scalar == SCALAR_I32) add_accesses(cases, scalar);
 }
 
-static bool write_cases(Context *context, const char *isa, int one_in, uint64_t seed) {
+static bool write_cases(Context *context, const char *isa, int one_in, uint64_t seed, const char *words) {
     Templates templates = {.context = context};
     TableList tables = isa_choose(&templates, (StringList){&isa, 1, 1});
     Generation generation = {context,
@@ -268,7 +307,8 @@ static bool write_cases(Context *context, const char *isa, int one_in, uint64_t 
                    table_machine(context->arena, tables.items[0]),
                    fopen(arena_printf(context->arena, "%s.records", isa), "wb"),
                    seed,
-                   .one_in = one_in};
+                   .one_in = one_in,
+                   .words = words};
     if (!cases.records) return false;
     for (cases.lanes = 1; cases.lanes <= MAX_LANES; cases.lanes *= 2)
         for (Scalar scalar = SCALAR_BOOL; scalar <= SCALAR_F64; scalar++) add_cases_of(&cases, scalar);
@@ -278,11 +318,12 @@ static bool write_cases(Context *context, const char *isa, int one_in, uint64_t 
 }
 
 int main(int argc, char **argv) {
-    if (argc != 4) return EXIT_FAILURE;
+    if (argc < 4) return EXIT_FAILURE;
     Context *context = context_new();
     context->float_mode = FLOAT_STRICT;
     context->omits_checks = true;
-    bool is_written = write_cases(context, argv[1], (int)strtol(argv[2], NULL, 10), strtoull(argv[3], NULL, 10));
+    bool is_written = write_cases(context, argv[1], (int)strtol(argv[2], NULL, 10), strtoull(argv[3], NULL, 10),
+                                  argc > 4 ? argv[4] : "");
     diagnostics_print(context, stderr);
     context_free(context);
     return is_written ? EXIT_SUCCESS : EXIT_FAILURE;

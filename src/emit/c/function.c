@@ -35,7 +35,10 @@ const char *function_head(Printer *printer, const Kernel *kernel, const char *na
     Arena *arena = printer->context->arena;
     const char *result = spell_type(printer->speller, kernel->result ? kernel->result->type : TYPE_VOID);
     StringList parameters = {0};
-    EACH (parameter, kernel->parameters) PUSH(arena, parameters, style == HEAD_EXPORTED ? foreign_public_parameter(printer, *parameter) : print_parameter(printer, *parameter, style == HEAD_RESTRICT));
+    EACH (parameter, kernel->parameters)
+        PUSH(arena, parameters,
+             style == HEAD_EXPORTED ? foreign_public_parameter(printer, *parameter)
+                                    : print_parameter(printer, *parameter, style == HEAD_RESTRICT));
     return arena_printf(arena, "%s %s(%s)", result, name,
                         parameters.count ? layout_join(arena, parameters, ", ") : "void");
 }
@@ -168,12 +171,12 @@ typedef struct {
 } Passing;
 
 /* Threads write arrays across barriers, so only those that they read may be `restrict`. */
-static void pass_variable(Printer *outer, Var *var, bool is_written, Passing *passing) {
+static void pass_variable(Printer *outer, Var *var, bool is_written, bool is_team, Passing *passing) {
     Arena *arena = outer->context->arena;
     const char *name = print_name(outer, var).text;
     bool is_pointer = var->is_array || is_written;
     PUSH(arena, passing->parameters,
-         is_pointer ? print_pointer(outer, var, !is_written, !is_written)
+         is_pointer ? print_pointer(outer, var, !is_written, !is_written || !is_team)
                     : arena_printf(arena, "%s %s", spell_type(outer->speller, var->type), name));
     PUSH(arena, passing->arguments, is_pointer && !var->is_array ? arena_printf(arena, "&%s", name) : name);
 }
@@ -182,12 +185,22 @@ static int compare_ages(const void *a, const void *b) {
     return (*(const Var *const *)a)->id - (*(const Var *const *)b)->id;
 }
 
+/* Passes what `callee` has used of the variables around the block that it printed. */
+static void pass_variables(Printer *outer, const Printer *callee, Block body, Passing *passing) {
+    const Function *function = callee->data;
+    VarList outputs = block_outputs(outer->context, body), inputs = block_free_vars(outer->context, body);
+    if (inputs.count) qsort(inputs.items, inputs.count, sizeof *inputs.items, compare_ages);
+    EACH (var, inputs)
+        if ((*var)->kind != VAR_TABLE && map_get(&callee->used, *var))
+            pass_variable(outer, *var, vars_contain(&outputs, *var), function->is_team, passing);
+}
+
 /* Defines the team's function, and gives the arguments that follow the first. */
 static const char *define_team(Printer *outer, Block body, Function *team) {
     Context *context = outer->context;
     Arena *arena = context->arena;
     Printer *printer = function_printer(outer, team);
-    VarList outputs = block_outputs(context, body), inputs = block_free_vars(context, body);
+    VarList outputs = block_outputs(context, body);
     EACH (var, outputs)
         if (!(*var)->is_array) names_bind(outer->names, *var, arena_printf(arena, "*%s", names_of(outer->names, *var)));
     names_open_scope(outer->names);
@@ -200,10 +213,7 @@ static const char *define_team(Printer *outer, Block body, Function *team) {
     Passing passing = {0};
     PUSH(arena, passing.parameters, team_word(printer, "team_parameter", 0, NULL));
     PUSH(arena, passing.arguments, "");
-    if (inputs.count) qsort(inputs.items, inputs.count, sizeof *inputs.items, compare_ages);
-    EACH (var, inputs)
-        if ((*var)->kind != VAR_TABLE && map_get(&printer->used, *var))
-            pass_variable(outer, *var, vars_contain(&outputs, *var), &passing);
+    pass_variables(outer, printer, body, &passing);
     const char *result = spell_type(printer->speller, team->can_fail ? TYPE_BOOL : TYPE_VOID);
     const char *head =
         arena_printf(arena, "%s %s(%s)", result, team->name, layout_join(arena, passing.parameters, ", "));
@@ -240,18 +250,55 @@ static void print_team(Printer *printer, const Stmt *stmt) {
     print_close(printer);
 }
 
+static bool is_shared_loop(const Stmt *stmt) {
+    return stmt->kind == STMT_LOOP && (stmt->mode == LOOP_STATIC || stmt->mode == LOOP_DYNAMIC);
+}
+
+static bool needs_its_surroundings(Stmt *stmt, void *unused) {
+    (void)unused;
+    return stmt->kind == STMT_TEAM || stmt->kind == STMT_CRITICAL || stmt->is_atomic || is_shared_loop(stmt) ||
+           (stmt->kind == STMT_DECLARE && stmt->var->space == SPACE_WORK);
+}
+
+/* Its scalars must go by value: it assigns none, and reads none that a team reaches through a pointer. */
+static bool can_outline(const Printer *printer, Stmt *loop) {
+    if (loop->kind != STMT_LOOP || stmt_visit(loop, needs_its_surroundings, NULL)) return false;
+    Block body = block_of(printer->context, loop);
+    VarList inputs = block_free_vars(printer->context, body);
+    EACH (var, inputs)
+        if (!(*var)->is_array && (block_writes(body, *var) || *names_of(printer->names, *var) == '*')) return false;
+    return true;
+}
+
+static void print_outlined(Printer *outer, Stmt *loop) {
+    Arena *arena = outer->context->arena;
+    const Function *caller = outer->data;
+    Function part = {names_take_global(outer->names, arena_printf(arena, "%s_loop", caller->name)), caller->kernel_name,
+                     .earlier = caller->earlier};
+    Printer *printer = function_printer(outer, &part);
+    printer->location = outer->location;
+    print_plain_stmt(printer, loop);
+    Passing passing = {0};
+    pass_variables(outer, printer, block_of(outer->context, loop), &passing);
+    const char *parameters = passing.parameters.count ? layout_join(arena, passing.parameters, ", ") : "void";
+    const char *head = arena_printf(arena, "%s %s(%s)", team_word(printer, "outlined", 0, NULL), part.name, parameters);
+    text_printf(part.earlier, "%s\n", assembled(printer, head, ""));
+    print_line(outer, "%s(%s);", part.name, layout_join(arena, passing.arguments, ", "));
+}
+
 static bool print_threads_and_buffers(Printer *printer, Stmt *stmt) {
     const Function *function = printer->data;
-    bool is_shared = stmt->kind == STMT_LOOP && (stmt->mode == LOOP_STATIC || stmt->mode == LOOP_DYNAMIC);
     if (stmt->kind == STMT_EFFECT && stmt->value->op == OP_RELEASE)
         end_work_buffer(printer, stmt->value->var);
+    else if (stmt->is_outlined && can_outline(printer, stmt))
+        print_outlined(printer, stmt);
     else if (stmt->kind == STMT_TEAM)
         print_team(printer, stmt);
     else if (stmt->kind == STMT_CRITICAL && function->is_team)
         print_critical(printer, stmt);
     else if (stmt->kind == STMT_CRITICAL)
         print_block(printer, stmt->body);
-    else if (is_shared && function->is_team)
+    else if (is_shared_loop(stmt) && function->is_team)
         print_shared_loop(printer, stmt);
     else if (stmt->kind == STMT_DECLARE && stmt->var->space == SPACE_WORK)
         print_work_buffer(printer, stmt->var);

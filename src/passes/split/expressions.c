@@ -285,11 +285,25 @@ Expr *split_scalar(Splitter *splitter, Expr *expr) {
     return changed;
 }
 
+/* The sums fill the first lanes, and the rest are zero. */
+static ExprList split_group_sums(Splitter *splitter, const Expr *sums, int lanes) {
+    Context *context = splitter->context;
+    ExprList a = split_naturally(splitter, sums->args[0]), b = split_naturally(splitter, sums->args[1]), pieces = {0};
+    Type type = type_of(sums->type.scalar, type_bytes(a.items[0]->type) / scalar_bytes(sums->type.scalar));
+    for (int k = 0; k < a.count; k++)
+        add(splitter, &pieces, split_node(context, sums->op, type, a.items[k], b.items[k]));
+    while (pieces.count * type.lanes < lanes) add(splitter, &pieces, zero_of(context, type));
+    pieces = split_regroup(splitter, pieces, lanes);
+    while (pieces.count * lanes < sums->type.lanes) add(splitter, &pieces, zero_of(context, pieces.items[0]->type));
+    return pieces;
+}
+
 /* What is computed in whole registers, however it is wanted. */
 static ExprList split_computed(Splitter *splitter, Expr *expr) {
     int lanes = split_natural_lanes(splitter, expr->type);
     if (expr->op == OP_VAR) return *(const ExprList *)map_get(&splitter->pieces, expr->var);
     if (expr->op == OP_SHUFFLE) return split_shuffle(splitter, expr, lanes);
+    if (expr->op == OP_SUM_DISTANCES || expr->op == OP_SUM_PRODUCTS) return split_group_sums(splitter, expr, lanes);
     if (expr->op == OP_INSERT) return split_insert(splitter, expr, lanes);
     if (op_info(expr->op)->kind == OP_KIND_CAST) return split_cast(splitter, expr, lanes);
     if (!op_is_lanewise(expr->op)) BUG("%s cannot give a vector", op_info(expr->op)->key);

@@ -272,6 +272,8 @@ static Stmt *like(Context *context, const Stmt *model, Expr *target, Expr *value
 void split_assign(Splitter *splitter, const Stmt *model, ExprList targets, ExprList values, bool are_distinct) {
     Block assignments = {0};
     for (int k = 0; k < targets.count; k++) {
+        bool adds_zero = (model->update == OP_ADD || model->update == OP_SUB) && expr_is_number(values.items[k], 0);
+        if (adds_zero && k > 0) continue;
         Hazard hazard = {{targets.items, k, 0}, are_distinct ? targets.items[k] : NULL};
         Expr *target = settled_place(splitter, targets.items[k], hazard);
         block_add(splitter->context, &assignments,

@@ -108,6 +108,8 @@ static Expr *prepare_cast(Preparer *preparer, const Expr *cast) {
     Scalar to = cast->type.scalar;
     if (masks_is_bool_vector(cast->args[0]))
         return select_numbers(context, prepare_mask(preparer, cast->args[0], scalar_bytes(to)), cast->type, 1);
+    Expr *narrow = idioms_stay_narrow(context, cast);
+    if (narrow) return prepare(preparer, narrow);
     Expr *a = prepare(preparer, cast->args[0]);
     if (a->op == OP_BROADCAST)
         return expr_broadcast(context, expr_cast(context, cast->op, to, a->args[0]), a->type.lanes);
@@ -245,12 +247,20 @@ static void prepare_bool_assignment(Preparer *preparer, Stmt *stmt) {
         stmt->var = target->var;
 }
 
+static bool adds_to_total(const Stmt *stmt) {
+    return stmt->kind == STMT_ASSIGN && (stmt->update == OP_ADD || stmt->update == OP_SUB) &&
+           stmt->target->var->is_total && stmt->target->type.lanes > 1 && scalar_is_integer(stmt->target->type.scalar);
+}
+
 static bool prepare_stmt(Stmt *stmt, void *data) {
     Preparer *preparer = data;
     if (stmt->value && masks_is_bool_vector(stmt->value)) {
         prepare_bool_assignment(preparer, stmt);
         return false;
     }
+    Expr *grouped =
+        adds_to_total(stmt) ? idioms_sum_in_groups(preparer->context, stmt->value, &preparer->widths) : NULL;
+    if (grouped) stmt->value = grouped;
     Expr *mask = stmt->kind == STMT_ASSIGN && stmt->update == OP_ADD ? counted_mask(preparer, stmt->value) : NULL;
     if (mask) stmt->update = OP_SUB;
     stmt->value = mask ? count_bits(preparer, mask, stmt->value->type.scalar) : prepare(preparer, stmt->value);

@@ -24,6 +24,10 @@ bool masks_is_bool_vector(const Expr *expr);
 /* Whether it compares consecutive indices with one bound, as the test of a loop's tail does. */
 bool masks_is_tail_test(const Expr *compare);
 
+/* idioms.c: each gives a cheaper form, or NULL. The second is for a term of an integer variable that `is_total`. */
+Expr *idioms_stay_narrow(Context *context, const Expr *cast);
+Expr *idioms_sum_in_groups(Context *context, Expr *addend, const Map *mask_widths);
+
 /* expressions.c */
 int split_natural_lanes(const Splitter *splitter, Type type);
 /* The pieces of `lanes` lanes each, which must fit a register. */
