@@ -1,8 +1,8 @@
 #define KGEN_INLINE static inline __attribute__((always_inline))
 #ifdef __clang__
-#define KGEN_SHUFFLE(Picks, a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#define KGEN_SHUFFLE(T, a, b, ...) __builtin_shufflevector((T)(a), (T)(b), __VA_ARGS__)
 #else
-#define KGEN_SHUFFLE(Picks, a, b, ...) __builtin_shuffle(a, b, (Picks){__VA_ARGS__})
+#define KGEN_SHUFFLE(T, a, b, ...) __builtin_shuffle((T)(a), (T)(b), (__typeof__((T){0} < (T){0})){__VA_ARGS__})
 /* gcc cannot tell which lanes a mask leaves out. */
 #pragma GCC diagnostic ignored "-Warray-bounds"
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"

@@ -60,7 +60,7 @@ spell:
         a[lane] = value;
         return a;
     }
-  shuffle: KGEN_SHUFFLE($T<signed>, $a, $b, $c)
+  shuffle: KGEN_SHUFFLE($T, $a, $b, $c)
   low:
     16B, partial: $a
     any: |
@@ -78,6 +78,8 @@ spell:
   select:
     vector: |
       $inline $T $self($M m, $T a, $T b) { return ($T)((m & ($M)a) | (~m & ($M)b)); }
+  # The casts matter where one side has the type of an intrinsic or of a comparison.
+  choose: {vector: "$a ? ($T)$b : ($T)$c"}
   keep: |
     $inline $T $self($M m, $T a) { return ($T)(m & ($M)a); }
   clear: |

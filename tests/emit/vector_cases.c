@@ -285,7 +285,7 @@ static void add_cases_of(Cases *cases, Scalar scalar) {
     }
     if (cases->lanes == 1) return;
     for (Op op = OP_HSUM; op <= OP_ALL; op++) add_across(cases, op, scalar);
-    for (int form = 0; form < 22; form++) add_rearrangement(cases, scalar, form / 2, form % 2);
+    for (int form = 0; form < 26; form++) add_rearrangement(cases, scalar, form / 2, form % 2);
     for (Scalar wide = SCALAR_I16; wide <= SCALAR_U64; wide++)
         for (int form = 0; form < 14; form++) add_widened(cases, scalar, wide, form / 2, form % 2);
     for (int form = 0; form < 10; form++) add_ramp(cases, scalar, form);
