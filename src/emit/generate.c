@@ -45,13 +45,35 @@ static bool has_wanted_kernels(const Generation *generation, const Program *prog
     return true;
 }
 
+static bool is_selector(const Generation *generation, const char *word) {
+    return !strcmp(word, "cpu") || !strcmp(word, "gpu") || target_named(word) ||
+           template_find(generation->templates, arena_printf(generation->context->arena, "isa/%s.yaml", word));
+}
+
+/* A block for a machine that does not exist would be passed over in silence. */
+static bool has_known_selectors(const Generation *generation, const Kernel *kernel) {
+    Context *context = generation->context;
+    EACH (schedule, kernel->schedules) {
+        if (!schedule->selector || is_selector(generation, schedule->selector)) continue;
+        StringList targets = {0};
+        for (const Target *target = target_list(); target->name; target++) PUSH(context->arena, targets, target->name);
+        report_error(context, schedule->location, "there is no target or ISA '%s'", schedule->selector);
+        report_note(context, NOWHERE, "a schedule is for cpu, gpu, a target (%s) or an ISA (%s)",
+                    layout_join(context->arena, targets, ", "),
+                    layout_join(context->arena, isa_names(generation->templates), ", "));
+        return false;
+    }
+    return true;
+}
+
 static const Program *checked_program(const Preparation *preparation, const Machine *machine) {
     Generation *generation = preparation->generation;
     const Program *program = front_check(generation->context, preparation->ast, machine);
     if (!program || !has_wanted_kernels(generation, program)) return NULL;
     bool is_sound = true;
     EACH (kernel, program->kernels)
-        if (is_wanted(&generation->options, *kernel)) is_sound &= prove_kernel(generation->context, *kernel);
+        if (is_wanted(&generation->options, *kernel))
+            is_sound &= has_known_selectors(generation, *kernel) && prove_kernel(generation->context, *kernel);
     return is_sound ? program : NULL;
 }
 
