@@ -70,7 +70,8 @@ class Builder:
         ]
         store = "" if result == "void" else f"*({result} *)result = "
         shim = self.folder / f"{source.stem}_shim.c"
-        shim.write_text(f'#include "kgen.h"\n{found[0]}\nvoid race_call(const KgenArgument *a, void *result) {{\n'
+        prototype = re.sub(r"\w+ \*", "void *", found[0])  # structs are declared only in the header
+        shim.write_text(f'#include "kgen.h"\n{prototype}\nvoid race_call(const KgenArgument *a, void *result) {{\n'
                         f'    {store}{name}({", ".join(arguments)});\n}}\n')
         return self.cached(["cc", "-O2", "-fPIC", "-c", f"-I{ROOT / 'runtime'}", shim], ".o")
 

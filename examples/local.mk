@@ -1,1 +1,2 @@
 EXTRA_DIST += $(wildcard $(srcdir)/examples/*.kdl)
+EXTRA_DIST += examples/large
