@@ -37,6 +37,11 @@ def run(command: list[str | Path], **environment: str) -> str:
     return done.stdout
 
 
+def field_for(parameter: str) -> str:
+    """The member of KgenArgument that holds a parameter, given its C declaration."""
+    return "data" if "*" in parameter else "value.f" if re.search("float|double", parameter) else "value.i"
+
+
 class Builder:
     """Compiles into one folder, and not again while the command and its input files stay the same."""
 
@@ -64,10 +69,7 @@ class Builder:
         found = re.search(r"^(\w+) (\w+)\(([^)]*)\);", header, re.MULTILINE)
         assert found
         result, name, parameters = found.groups()
-        arguments = [
-            f"a[{i}].data" if "*" in parameter else f"a[{i}].value.{'f' if re.search('float|double', parameter) else 'i'}"
-            for i, parameter in enumerate(parameters.split(","))
-        ]
+        arguments = [f"a[{i}].{field_for(parameter)}" for i, parameter in enumerate(parameters.split(","))]
         store = "" if result == "void" else f"*({result} *)result = "
         shim = self.folder / f"{source.stem}_shim.c"
         prototype = re.sub(r"\w+ \*", "void *", found[0])  # structs are declared only in the header
@@ -122,7 +124,8 @@ def race(options: argparse.Namespace, source: Path, module: Path, runners: list[
     threads = {"OMP_NUM_THREADS": str(options.threads)} if options.threads else {}
     output = run([options.build / "bench" / "race", module, options.case, str(options.seconds), *options.set, "--",
                   *(runner.library for runner in runners)], OPENBLAS_NUM_THREADS="1", **threads)
-    results = [(runner, *map(float, line.split())) for runner, line in zip(runners[1:], output.splitlines())]
+    lines = [line.split() for line in output.splitlines()]
+    results = [(runner, float(time), float(error)) for runner, (time, error) in zip(runners[1:], lines)]
     plain = [result for result in results if result[0].is_plain]
     allowed = max(ROUNDING, 4 * max(error for _, _, error in plain))
     for runner, _, error in results:

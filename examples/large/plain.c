@@ -36,7 +36,7 @@ void lattice_boltzmann(int64_t ny, int64_t nx, float omega, const uint8_t *restr
     for (int64_t y = 0; y < ny; y++) {
         const float *rows[9];
         for (int q = 0; q < 9; q++) rows[q] = f + (q * ny + (y - CY[q] + ny) % ny) * nx;
-        for (int64_t x = 0; x < nx; x += nx > 1 ? nx - 1 : 1)
+        for (int64_t x = 0; x<nx; x += nx> 1 ? nx - 1 : 1)
             collide(rows, (x + nx - 1) % nx, x, (x + 1) % nx, solid[y * nx + x], omega, g + y * nx, ny * nx);
 #ifdef __clang__
 #pragma clang loop vectorize(assume_safety)

@@ -199,12 +199,18 @@ static const char *step_text(Arena *arena, const char *index, int64_t step) {
     return arena_printf(arena, "%s %c= %" PRIu64, index, step > 0 ? '+' : '-', size);
 }
 
+void print_pragmas(Printer *printer, const Stmt *loop) {
+    StringList lines = layout_lines(printer->context->arena, loop->pragmas ? loop->pragmas : "");
+    EACH (line, lines) print_line(printer, "%s", *line);
+}
+
 void print_loop(Printer *printer, const Stmt *loop, Spelled start, Spelled end) {
     Arena *arena = printer->context->arena;
     Type type = loop->var->type;
     names_open_scope(printer->names);
     Spelled index = spelled_atom(names_declare(printer->names, loop->var));
     Spelled test = spell(printer->speller, loop->step > 0 ? "lt" : "gt", type, TYPE_BOOL, 2, (Spelled[]){index, end});
+    print_pragmas(printer, loop);
     print_open(printer, arena_printf(arena, "for (%s %s = %s; %s; %s)", spell_type(printer->speller, type), index.text,
                                      start.text, test.text, step_text(arena, index.text, loop->step)));
     print_block(printer, loop->body);

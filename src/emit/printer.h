@@ -60,6 +60,7 @@ void print_plain_stmt(Printer *printer, Stmt *stmt);
 void print_array(Printer *printer, const Var *array);
 /* A loop with other bounds than its own. */
 void print_loop(Printer *printer, const Stmt *loop, Spelled start, Spelled end);
+void print_pragmas(Printer *printer, const Stmt *loop);
 /* Ends the effect of the line directives so far; call it at the end of a function. */
 void print_resume_lines(Printer *printer);
 

@@ -11,7 +11,7 @@ int schedule_fit(const Machine *machine, const Node *node) {
     const char *selector = node->detail;
     if (!selector) return 1;
     if (names(selector, machine->is_gpu ? "gpu" : "cpu")) return 2;
-    if (names(selector, machine->target)) return 3;
+    if (names(names(selector, "cl") ? "opencl" : selector, machine->target)) return 3;
     return names(selector, machine->isa) ? 4 : 0;
 }
 

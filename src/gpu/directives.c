@@ -276,6 +276,7 @@ static const DirectiveKind kinds[] = {
     DIRECTIVE_ORDER,
     DIRECTIVE_FUSE,
     DIRECTIVE_UNROLL,
+    DIRECTIVE_PRAGMA,
     {"serial LOOP...", serial},
     {"specialize LOOP... from NUMBER... [total NUMBER]", specialize},
     {"blocks LOOP...", blocks},

@@ -4,6 +4,7 @@
 #include "ir/evaluate.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum { LOOSEST, TIGHTEST = 12 };
 
@@ -179,6 +180,12 @@ const char *dump_kernel(Context *context, const Kernel *kernel) {
     return text_string(&text);
 }
 
+static void write_string(Text *text, const char *string) {
+    text_append(text, "\"");
+    for (; *string; string++) text_printf(text, "%s%c", strchr("\"\\", *string) ? "\\" : "", *string);
+    text_append(text, "\"");
+}
+
 static void write_clause(Text *text, const DirectiveClause *clause) {
     text_printf(text, " %s", clause->word);
     EACH (item, clause->items) {
@@ -186,7 +193,7 @@ static void write_clause(Text *text, const DirectiveClause *clause) {
         if (item->name)
             text_append(text, item->name);
         else if (item->string)
-            text_printf(text, "\"%s\"", item->string);
+            write_string(text, item->string);
         else
             text_printf(text, "%" PRId64, item->number);
     }

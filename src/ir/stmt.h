@@ -54,10 +54,11 @@ struct Stmt {
     bool is_forall;    /* iterations share data only by reading it or by reducing into it */
     bool is_joined;    /* a later index of the same source statement as the enclosing loop: the `i` of `forall j, i` */
     const char *label; /* what schedules call it, or NULL for the name of its index */
+    const char *pragmas; /* the user's lines for the target's compiler, to stand just before it; or NULL */
     LoopMode mode;
     int factor;
     bool is_outlined; /* best printed as a function, so that the C compiler gives it all the registers */
-    bool is_jammed; /* the copies of an unrolled loop share the loops inside them */
+    bool is_jammed;   /* the copies of an unrolled loop share the loops inside them */
 };
 
 Stmt *stmt_new(Context *context, StmtKind kind, Location location);

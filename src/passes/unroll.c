@@ -30,6 +30,7 @@ Block *loop_take_groups(Facts *facts, Stmt *loop, int size, Block group, Block *
         Stmt *groups = stmt_loop(context, loop->var->name, loop->start, whole);
         groups->location = loop->location;
         groups->is_forall = loop->is_forall;
+        groups->pragmas = loop->pragmas;
         groups->step = loop->step * size;
         groups->body = group;
         block_substitute(context, group, loop->var, expr_var(context, groups->var));

@@ -13,6 +13,8 @@
     { "fuse LOOP, LOOP [into NAME]", directive_fuse }
 #define DIRECTIVE_UNROLL                                                                                               \
     { "unroll LOOP [by NUMBER]", directive_unroll }
+#define DIRECTIVE_PRAGMA                                                                                               \
+    { "pragma TEXT at LOOP", directive_pragma }
 
 /* for i in a..b   =>   for io in a..b by N { for i in io..min(io + N, b) }
  * The inner loop is the same Stmt, with the same index, under its new label. */
@@ -25,6 +27,8 @@ bool directive_order(Scheduler *scheduler, const Arguments *arguments);
 bool directive_fuse(Scheduler *scheduler, const Arguments *arguments);
 /* Marks a loop for pass_unroll; jammed, where that is legal. */
 bool directive_unroll(Scheduler *scheduler, const Arguments *arguments);
+/* Adds a line to the loop's `pragmas`. */
+bool directive_pragma(Scheduler *scheduler, const Arguments *arguments);
 
 /* The loop that is all of this loop's body, lets aside; or NULL. */
 Stmt *loop_only_inner(const Stmt *loop);

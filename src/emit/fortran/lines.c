@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MOST_CONTINUATIONS = 255 };
+enum { MOST_CONTINUATIONS = 255, LONGEST_SENTINEL = 8 };
 
 typedef struct {
     Context *context;
@@ -51,6 +51,14 @@ static void write_comment(Page *page, const char *comment, int indent) {
     }
 }
 
+/* A directive goes on after its own first word, such as `!$omp`. */
+static void write_directive(Page *page, const char *directive, int indent) {
+    Arena *arena = page->text.arena;
+    int sentinel = (int)strcspn(directive, " ");
+    write_cut(page, arena_printf(arena, "%*s%s", indent, "", directive), "",
+              arena_printf(arena, "%.*s&", sentinel < LONGEST_SENTINEL ? sentinel : LONGEST_SENTINEL, directive));
+}
+
 static void write_line(Page *page, const char *line) {
     int indent = (int)strspn(line, " ");
     const char *code = line + indent;
@@ -59,8 +67,8 @@ static void write_line(Page *page, const char *line) {
         text_printf(&page->text, "%s\n", code);
     else if (indent + (int)strlen(code) <= page->width)
         text_printf(&page->text, "%*s%s\n", indent, "", code);
-    else if (strncmp(code, "!$omp", 5) == 0)
-        write_cut(page, arena_printf(page->text.arena, "%*s%s", indent, "", code), "", "!$omp&");
+    else if (code[0] == '!' && !strchr(" >!", code[1]))
+        write_directive(page, code, indent);
     else if (code[0] == '!')
         write_comment(page, code, indent);
     else

@@ -125,6 +125,8 @@ static void write_loop(Writer *writer, const Stmt *loop) {
     if (loop->mode == LOOP_STATIC) fortran_line(writer, "!$omp do schedule(static)");
     if (loop->mode == LOOP_DYNAMIC)
         fortran_line(writer, "!$omp do schedule(dynamic, %d)", loop->factor > 0 ? loop->factor : 1);
+    StringList pragmas = layout_lines(context->arena, loop->pragmas ? loop->pragmas : "");
+    EACH (line, pragmas) fortran_line(writer, "%s", *line);
     const char *index = fortran_declare_local(writer, loop->var);
     const char *start = fortran_any_kind(writer, loop->start).text;
     fortran_line(writer, "do %s = %s, %s%s%s", index, start, fortran_any_kind(writer, last).text,

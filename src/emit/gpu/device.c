@@ -54,7 +54,9 @@ static bool print_device_expr(Printer *printer, Expr *expr, Spelled *spelled) {
 
 static void print_device_loop(Printer *printer, const Stmt *loop) {
     Arena *arena = printer->context->arena;
-    if (loop->mode != LOOP_PLAIN)
+    if (loop->pragmas)
+        print_pragmas(printer, loop);
+    else if (loop->mode != LOOP_PLAIN)
         print_line(printer, "%s",
                    spell_word(printer->speller, loop->mode == LOOP_UNROLLED ? "unrolled" : "rolled", TYPE_VOID));
     const char *start = print_text(printer, loop->start);
