@@ -52,6 +52,7 @@ struct KgenDevice {
     void *state; /* the backend's */
     double started;
     bool has_failed;
+    bool is_unfit; /* for the kernel that was last called */
     KgenError failure;
 };
 

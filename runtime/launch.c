@@ -92,7 +92,11 @@ static void fetch_result(Launch *launch) {
 static void run(void *data) {
     Launch *launch = data;
     int status = launch->variant->call(launch->arguments, launch->result, launch->device->queue);
-    if (status != 0)
+    enum { OPENCL_INVALID_DEVICE = -33 };
+    launch->device->is_unfit = launch->variant->device == KGEN_OPENCL && status == OPENCL_INVALID_DEVICE;
+    if (launch->device->is_unfit)
+        kgen_device_fail(launch->device, "the device lacks the f64s, 64-bit atomics or --strict-fp rounding it needs");
+    else if (status != 0)
         kgen_device_fail(launch->device, "the launcher failed with %s error %d",
                          launch->variant->device == KGEN_CUDA ? "CUDA" : "OpenCL", status);
 }

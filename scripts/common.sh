@@ -24,13 +24,27 @@ install_packages() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
-# build FOLDER [CONFIGURE_ARGUMENT]...: configures the folder, the first time, and builds in it.
-build() {
+# configure FOLDER [ARGUMENT]...: a folder that is configured keeps its arguments, and looks for new packages.
+configure() {
     local folder=$root/$1
     shift
     [ -f "$root/configure" ] || (cd "$root" && autoreconf -i)
     mkdir -p "$folder"
-    [ -f "$folder/Makefile" ] || (cd "$folder" && ../configure -q "$@")
-    echo "Building in $folder"
-    make -s -C "$folder" -j"$jobs" --no-print-directory >/dev/null
+    if [ -f "$folder/config.status" ]; then
+        (cd "$folder" && ./config.status -q --recheck && ./config.status -q)
+    else
+        (cd "$folder" && ../configure -q "$@")
+    fi
+}
+
+# make_in FOLDER [ARGUMENT]...
+make_in() {
+    make -s -C "$root/$1" -j"$jobs" --no-print-directory "${@:2}"
+}
+
+# build FOLDER [CFLAGS]: with KGENC_WERROR set, the default flags make each warning an error.
+build() {
+    configure "$1" CFLAGS="${2--g -O2 ${KGENC_WERROR:+-Werror}}"
+    echo "Building in $root/$1"
+    make_in "$1" >/dev/null
 }

@@ -5,7 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* AddressSanitizer sees an overrun only at the end of a chunk, so under it each allocation gets its own. */
+#ifdef __SANITIZE_ADDRESS__
+enum { CHUNK_BYTES = 0 };
+#else
 enum { CHUNK_BYTES = 1 << 16 };
+#endif
 
 struct ArenaChunk {
     struct ArenaChunk *previous;

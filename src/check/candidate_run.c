@@ -1,4 +1,5 @@
 #include "check/trial.h"
+#include "device.h"
 #include "drive/toolchain.h"
 
 #include <string.h>
@@ -48,7 +49,8 @@ static CheckStatus run_here(Trial *trial, int index, const Conditions *how, Kgen
         return CHECK_SKIPPED;
     }
     loaded->module->threads(how->threads, NULL, NULL);
-    return trial_call(trial, variant, loaded->device, &trial->actual, error) ? CHECK_PASSED : CHECK_CRASH;
+    if (trial_call(trial, variant, loaded->device, &trial->actual, error)) return CHECK_PASSED;
+    return loaded->device && loaded->device->is_unfit ? CHECK_SKIPPED : CHECK_CRASH;
 }
 
 static const char *judge(Trial *trial, int index, const Expectation *expected) {

@@ -1,7 +1,7 @@
 #!/bin/bash
 # A kernel that is built for another machine runs through --launcher.
 # shellcheck source=tests/lib.sh
-source "$top_srcdir/tests/lib.sh"
+source "${top_srcdir:?}/tests/lib.sh"
 command -v aarch64-linux-gnu-gcc >/dev/null || skip "no aarch64-linux-gnu-gcc"
 command -v qemu-aarch64 >/dev/null || skip "no qemu-aarch64"
 

@@ -88,9 +88,9 @@ printf 'k.c:\n\t@echo stale\n-include k.d\n' >Makefile
 touch -d '1 hour ago' k.kdl "$library/lib.kdl"
 MAKEFLAGS='' make -q k.c || fail "make finds a fresh output stale"
 touch -d '2 hours ago' k.c k.kdl
-MAKEFLAGS='' make k.c | grep -q stale || fail "make misses a changed import"
+[[ $(MAKEFLAGS='' make k.c) = *stale* ]] || fail "make misses a changed import"
 mv "$library" moved
-MAKEFLAGS='' make k.c | grep -q stale || fail "make does not survive a deleted import"
+[[ $(MAKEFLAGS='' make k.c) = *stale* ]] || fail "make does not survive a deleted import"
 mv moved "$library"
 generate k.kdl -MF rule -MT 'a b'
 expect_text rule 'a b: '

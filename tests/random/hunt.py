@@ -98,8 +98,9 @@ def check(options, kernels, selection):
     """The verdicts of one run of kgenc on a file of kernels."""
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "random.kdl").write_text(render_file(kernels))
-        command = [options.kgenc, "check", "random.kdl", "--json", *selection, *float_options(kernels[0])]
-        environment = {"OMP_NUM_THREADS": "3", "OMP_WAIT_POLICY": "passive"} | os.environ | {"XDG_CACHE_HOME": folder}
+        command = [*options.under, options.kgenc, "check", "random.kdl", "--json", *selection,
+                   *float_options(kernels[0]), *options.extra]
+        environment = {"OMP_WAIT_POLICY": "passive"} | os.environ | {"XDG_CACHE_HOME": options.cache or folder}
         try:
             run = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, errors="replace",
                                  timeout=TIME_LIMIT)
@@ -153,7 +154,7 @@ def save(options, kernel, failures):
     failure = make_small(options, kernel, failures[0])
     path = Path(options.keep, f"{kernel.name}.kdl").absolute()
     selection = failure.selection if failure.variant else whole_selection(options)
-    lines = [shlex.join(["kgenc", "check", str(path), *selection, *float_options(kernel)]),
+    lines = [shlex.join(["kgenc", "check", str(path), *selection, *float_options(kernel), *options.extra]),
              f"{failure.status} on {', '.join(dict.fromkeys(each.variant or 'any target' for each in failures))}:",
              *failure.message.splitlines()[:12]]
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -198,6 +199,9 @@ def parse_options():
     parser.add_argument("--isa", help="as for kgenc check")
     parser.add_argument("--keep", default="random-failures", help="the folder for kernels that fail")
     parser.add_argument("--shrink", type=float, default=120, help="seconds to spend on each of them (default: 120)")
+    parser.add_argument("--under", type=shlex.split, default=[], help="a command that runs kgenc check and may fail it")
+    parser.add_argument("--cache", type=os.path.abspath, help="a folder that keeps compiled kernels (default: none)")
+    parser.add_argument("extra", nargs="*", metavar="-- OPTION", help="further options of kgenc check")
     parser.add_argument("--print", action="store_true", help="only print the kernels")
     options = parser.parse_args()
     options.kgenc = os.path.abspath(options.kgenc) if os.sep in options.kgenc else options.kgenc
