@@ -27,7 +27,7 @@ typedef struct {
 } KgenChart;
 
 /* Adds a point to the series of that name, which is made if it is new. One that the axes cannot show is dropped. */
-void kgen_chart_add(KgenChart *chart, const char *series, bool is_guide, double x, double y);
+void kgen_chart_add(KgenChart *chart, const char *name, bool is_guide, double x, double y);
 /* Draws them one below the other. */
 bool kgen_charts_write(const KgenChart *charts, int count, const char *path, KgenError *error);
 void kgen_chart_free(KgenChart *chart);

@@ -22,7 +22,8 @@ TURNS = 7
 
 
 def output_of(*command: str, **variables: str) -> str:
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, env={**os.environ, **variables}).stdout
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True,
+                          env={**os.environ, **variables}).stdout
 
 
 def median_of(*command: str) -> float:

@@ -60,7 +60,7 @@ bool plan_candidates(Plan *plan);
 /* jobs.c: false after reporting an error. */
 bool plan_jobs(Plan *plan);
 /* worker.c: an IsolatedFunction that does the jobs that are not done. */
-int plan_work(void *plan, FILE *heartbeat);
+int plan_work(void *data, FILE *heartbeat);
 
 /* These leave alone a verdict that is no longer CHECK_PASSED. */
 void verdict_fail(Verdict *verdict, CheckStatus status, const CheckMessage *message);

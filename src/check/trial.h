@@ -69,7 +69,7 @@ const char *expectation_judge(const Trial *trial, const Expectation *expected, c
                               Deviation *deviations);
 
 /* candidate_run.c: runs one candidate on the trial's inputs, and adds to its verdict. */
-void trial_run_candidate(Trial *trial, int candidate, const Expectation *expected, bool is_thorough);
+void trial_run_candidate(Trial *trial, int index, const Expectation *expected, bool is_thorough);
 /* Runs a variant of a module of this process, from and into `arrays`. */
 bool trial_call(const Trial *trial, const KgenVariant *variant, KgenDevice *device, const Arrays *arrays,
                 KgenError *error);

@@ -23,7 +23,7 @@ typedef struct Table {
     const char *name;
     const struct Table *parent;
     TableNode *root;
-    Map entries; /* the first TableEntry of each name */
+    Map entries;          /* the first TableEntry of each name */
     Templates *templates; /* that it was loaded from */
 } Table;
 

@@ -66,12 +66,14 @@ static void order_updates(Checker *checker, const Expr *target) {
     for (Loop *loop = checker->at.loop; loop && !checker->at.is_dead; loop = loop->outer)
         EACH (item, loop->stmts) {
             Stmt *stmt = *item;
-            if (!stmt->is_forall || var->id > stmt->var->id || differs_by_iteration(checker, target, stmt->var)) continue;
+            if (!stmt->is_forall || var->id > stmt->var->id || differs_by_iteration(checker, target, stmt->var))
+                continue;
             stmt->is_forall = false;
             if (checker->kernel)
-                kernel_remark(checker->context, checker->kernel, stmt->location,
-                              "%s runs in order: it may reduce into '%s', which is an f16, a bf16 or a struct of mixed types",
-                              stmt->var->name, var->name);
+                kernel_remark(
+                    checker->context, checker->kernel, stmt->location,
+                    "%s runs in order: it may reduce into '%s', which is an f16, a bf16 or a struct of mixed types",
+                    stmt->var->name, var->name);
         }
 }
 
@@ -162,7 +164,6 @@ static bool emit_extreme(Checker *checker, const Operand *place, const Operand *
     }
     return false;
 }
-
 
 static bool check_next(Checker *checker, const Node *node, const Operand *place) {
     Loop *forall = loop_forall(checker);

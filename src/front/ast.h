@@ -92,7 +92,7 @@ typedef struct Ast {
     NodeList items; /* those of an imported file stand in place of its first import */
     LIST(const Source *) sources;
     Map header_paths;
-    Map files; /* the real paths that have been read */
+    Map files;   /* the real paths that have been read */
     Map headers; /* for the `from` of an `extern fn`, the Source that it names if that is at hand */
     size_t bytes;
 } Ast;

@@ -11,7 +11,8 @@ static const Operand *open_loops(Checker *checker, const Operand *array, NodeLis
     Subscripts subscripts = {0};
     for (int d = 0; d < type->rank; d++) {
         const Node *name = names.count ? names.items[d] : NULL;
-        Stmt *loop = stmt_loop(context, name ? name->text : "i", type->lowers[d], expr_add(context, type->lowers[d], type->extents[d]));
+        Stmt *loop = stmt_loop(context, name ? name->text : "i", type->lowers[d],
+                               expr_add(context, type->lowers[d], type->extents[d]));
         loop->location = location;
         checker_emit(checker, loop);
         checker->at.block = &loop->body;
@@ -22,16 +23,20 @@ static const Operand *open_loops(Checker *checker, const Operand *array, NodeLis
 }
 
 static bool needs_lowering(Stmt *stmt, void *context) {
-    return stmt->is_zeroed || stmt->is_next || (stmt->kind == STMT_DECLARE && !expr_is_integer(var_element_count(context, stmt->var), NULL));
+    return stmt->is_zeroed || stmt->is_next ||
+           (stmt->kind == STMT_DECLARE && !expr_is_integer(var_element_count(context, stmt->var), NULL));
 }
 
 void bench_fill_from(Checker *checker, const Operand *array, const Node *input) {
     int outer_scope = scope_open(checker);
     const Operand *element = open_loops(checker, array, input->items, input->location);
     const Operand *value = check_argument(checker, input->value);
-    if (element) assignment_emit(checker, element, convert_implicitly(checker, value, operand_type(checker, element)), false, input->location);
+    if (element)
+        assignment_emit(checker, element, convert_implicitly(checker, value, operand_type(checker, element)), false,
+                        input->location);
     if (block_visit(*checker->at.block, needs_lowering, checker->context))
-        checker_error(checker, input->value->location, "a function that a bench calls cannot use 'next' or a 'var' array");
+        checker_error(checker, input->value->location,
+                      "a function that a bench calls cannot use 'next' or a 'var' array");
     scope_close(checker, outer_scope);
 }
 
@@ -45,7 +50,8 @@ static Expr *hash_of(Checker *checker, const Expr *load, uint64_t salt) {
     Expr *bits = expr_convert(context, SCALAR_U64, var_offset(context, load->var, load->args));
     bits = expr_add(context, bits, u64_constant(context, salt << 40));
     for (int round = 0; round < 3; round++) {
-        bits = block_let(context, checker->at.block, "hash", expr_mul(context, bits, u64_constant(context, 0x9e3779b97f4a7c15U)));
+        bits = block_let(context, checker->at.block, "hash",
+                         expr_mul(context, bits, u64_constant(context, 0x9e3779b97f4a7c15U)));
         bits = expr_binary(context, OP_XOR, bits, expr_binary(context, OP_SHR, bits, u64_constant(context, 29)));
     }
     return expr_binary(context, OP_SHR, bits, u64_constant(context, 32));
@@ -56,8 +62,10 @@ static Expr *random_float(Checker *checker, const Operand *place, Expr *low, Exp
     const DataType *type = operand_type(checker, place);
     Location at = place->location;
     const Operand *value = convert_explicitly(checker, operand_of(checker, number, at), type, at);
-    Expr *is_below = expr_binary(context, OP_LT, expr_convert(context, SCALAR_F64, convert_to_expr(checker, value)), high);
-    return expr_ternary(context, OP_SELECT, is_below, value->expr, convert_explicitly(checker, operand_of(checker, low, at), type, at)->expr);
+    Expr *is_below =
+        expr_binary(context, OP_LT, expr_convert(context, SCALAR_F64, convert_to_expr(checker, value)), high);
+    return expr_ternary(context, OP_SELECT, is_below, value->expr,
+                        convert_explicitly(checker, operand_of(checker, low, at), type, at)->expr);
 }
 
 static Expr *random_value(Checker *checker, const Operand *place, Expr *low, Expr *high, uint64_t salt) {
@@ -65,10 +73,16 @@ static Expr *random_value(Checker *checker, const Operand *place, Expr *low, Exp
     Type real = type_of(SCALAR_F64, 1);
     Scalar scalar = type_computed(operand_type(checker, place)).scalar;
     if (!low) low = expr_number(context, real, 0);
-    if (!high) high = expr_number(context, real, scalar_is_float(scalar) ? 1 : scalar == SCALAR_BOOL ? 2 : scalar == SCALAR_I8 ? 128 : 256);
+    if (!high)
+        high = expr_number(context, real,
+                           scalar_is_float(scalar) ? 1
+                           : scalar == SCALAR_BOOL ? 2
+                           : scalar == SCALAR_I8   ? 128
+                                                   : 256);
     Expr *hash = expr_convert(context, SCALAR_F64, hash_of(checker, place->expr, salt));
     Expr *share = expr_mul(context, hash, expr_constant(context, real, (Value){.f = 0x1p-32}));
-    Expr *number = block_let(context, checker->at.block, "number", expr_add(context, low, expr_mul(context, expr_sub(context, high, low), share)));
+    Expr *number = block_let(context, checker->at.block, "number",
+                             expr_add(context, low, expr_mul(context, expr_sub(context, high, low), share)));
     if (scalar_is_float(scalar)) return random_float(checker, place, low, high, number);
     return expr_convert(context, scalar, expr_convert(context, SCALAR_I64, expr_unary(context, OP_FLOOR, number)));
 }
@@ -78,5 +92,7 @@ void bench_fill_randomly(Checker *checker, const Operand *array, Expr *low, Expr
     Copies copies = {0};
     if (!storage_pair(checker, element, element, &copies)) return;
     uint64_t salt = (uint64_t)seed * MAX_STRUCT_VALUES;
-    EACH (copy, copies) checker_emit(checker, stmt_assign(checker->context, copy->place->expr, random_value(checker, copy->place, low, high, ++salt)));
+    EACH (copy, copies)
+        checker_emit(checker, stmt_assign(checker->context, copy->place->expr,
+                                          random_value(checker, copy->place, low, high, ++salt)));
 }

@@ -131,8 +131,7 @@ static const Operand *call_function(Checker *checker, Symbol *function, const No
     for (int i = 0; i < parameters.count; i++)
         arguments[i] =
             (is_by_value(parameters.items[i]) ? check_argument : check_operand)(checker, call->items.items[i]);
-    if (function->node->kind == NODE_EXTERN)
-        return extern_call(checker, function, arguments, call->location);
+    if (function->node->kind == NODE_EXTERN) return extern_call(checker, function, arguments, call->location);
     if (function->state == SYMBOL_IN_PROGRESS)
         return checker_insist(checker, call->location,
                               "'%s' calls itself, but functions are inlined and cannot recurse", function->node->text);

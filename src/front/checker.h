@@ -74,7 +74,7 @@ struct Checker {
     Map definitions; /* what a small `let` of unchanging values stands for */
     Map check_texts; /* the conditions that the current kernel checks on entry */
     Map knob_names;
-    Map wholes; /* for the array of a field, the parameter that it is packed into */
+    Map wholes;                 /* for the array of a field, the parameter that it is packed into */
     int lanes_uses, local_uses; /* they grow, so that a caller can tell what an expression has used */
     int nesting, expansion;
     bool is_exhausted;        /* a limit has been passed, so nothing more is checked */

@@ -13,8 +13,10 @@ static Expr *rounded_to_odd(Checker *checker, Expr *number) {
     number = checker_share(checker, "wide", number);
     Expr *nearest = checker_share(checker, "nearest", expr_convert(context, SCALAR_F32, number));
     Expr *back = expr_convert(context, SCALAR_F64, nearest);
-    Expr *is_above = expr_binary(context, OP_GT, expr_unary(context, OP_ABS, back), expr_unary(context, OP_ABS, number));
-    Expr *truncated = expr_sub(context, expr_cast(context, OP_BITCAST, SCALAR_U32, nearest), expr_convert(context, SCALAR_U32, is_above));
+    Expr *is_above =
+        expr_binary(context, OP_GT, expr_unary(context, OP_ABS, back), expr_unary(context, OP_ABS, number));
+    Expr *truncated = expr_sub(context, expr_cast(context, OP_BITCAST, SCALAR_U32, nearest),
+                               expr_convert(context, SCALAR_U32, is_above));
     Expr *is_inexact = expr_convert(context, SCALAR_U32, expr_binary(context, OP_NE, back, number));
     return expr_cast(context, OP_BITCAST, SCALAR_F32, expr_binary(context, OP_OR, truncated, is_inexact));
 }

@@ -59,7 +59,8 @@ static bool read_file(Context *context, const char *path, Location request, Text
 static bool is_within_limit(Context *context, Ast *ast, size_t length, Location location) {
     ast->bytes += length;
     if (ast->bytes <= MAX_SOURCE_BYTES) return true;
-    report_error(context, location, "the source, with its imports, is larger than the limit of %d MiB", MAX_SOURCE_BYTES >> 20);
+    report_error(context, location, "the source, with its imports, is larger than the limit of %d MiB",
+                 MAX_SOURCE_BYTES >> 20);
     return false;
 }
 
@@ -69,7 +70,9 @@ static void load_header(Context *context, Ast *ast, const Node *origin) {
     const Source *header = path ? map_get_string(&ast->header_paths, path) : NULL;
     Text text = {.arena = context->arena};
     if (path && !header && ast->bytes <= MAX_SOURCE_BYTES) {
-        if (!read_file(context, path, origin->value->location, &text) || !is_within_limit(context, ast, text.length, origin->value->location)) return;
+        if (!read_file(context, path, origin->value->location, &text) ||
+            !is_within_limit(context, ast, text.length, origin->value->location))
+            return;
         header = source_new(context->arena, path, text_string(&text), text.length);
         map_put_string(context->arena, &ast->header_paths, path, header);
         PUSH(context->arena, ast->sources, header);
@@ -96,8 +99,6 @@ static void load_text(Context *context, Ast *ast, const char *path, const char *
             load_import(context, ast, *item, depth);
     }
 }
-
-
 
 static void load_file(Context *context, Ast *ast, const char *path, Location import, int depth) {
     char real[PATH_MAX];

@@ -175,8 +175,9 @@ void check_loop(Checker *checker, const Node *node, const char *label) {
     spread_unrolling(checker->context, &loop);
     EACH (stmt, loop.stmts)
         if (loop.has_next && !(*stmt)->is_forall)
-            checker_error(checker, node->location,
-                          "a forall that uses 'next' cannot also reduce into an f16, a bf16 or a struct of mixed types");
+            checker_error(
+                checker, node->location,
+                "a forall that uses 'next' cannot also reduce into an f16, a bf16 or a struct of mixed types");
 }
 
 /* A condition that needs statements moves inside: `while true { statements; if !condition { break; } body }`. */

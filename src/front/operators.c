@@ -102,8 +102,8 @@ static void refuse_scalars(Checker *checker, Op op, const Operand *a, const Oper
         goal = SCALAR_I64;
     }
     if (operand_is_untyped(converted)) return;
-    checker_note(checker, converted->location, "convert one of them, as in '%s(%s)'",
-                 scalar_name(goal), checker_quote(checker, converted->location));
+    checker_note(checker, converted->location, "convert one of them, as in '%s(%s)'", scalar_name(goal),
+                 checker_quote(checker, converted->location));
 }
 
 static bool check_same_lanes(Checker *checker, Op op, Operands values, Location location) {

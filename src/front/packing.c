@@ -21,7 +21,8 @@ static Expr *piece_of(Context *context, const Expr *element, Var *whole, int pie
 }
 
 static Expr *shifted(Context *context, Op op, Expr *bits, const Var *whole, int piece) {
-    return expr_binary(context, op, bits, expr_number(context, bits->type, 8 * scalar_bytes(whole->type.scalar) * piece));
+    return expr_binary(context, op, bits,
+                       expr_number(context, bits->type, 8 * scalar_bytes(whole->type.scalar) * piece));
 }
 
 static Scalar bits_type(Scalar scalar) {
@@ -38,7 +39,9 @@ static Expr *unpack(Context *context, Expr *expr, void *wholes) {
     Scalar scalar = expr->type.scalar;
     Expr *bits = NULL;
     for (int piece = 0; piece < piece_count(expr->var, whole); piece++) {
-        Expr *part = shifted(context, OP_SHL, expr_convert(context, bits_type(scalar), piece_of(context, expr, whole, piece)), whole, piece);
+        Expr *part =
+            shifted(context, OP_SHL, expr_convert(context, bits_type(scalar), piece_of(context, expr, whole, piece)),
+                    whole, piece);
         bits = bits ? expr_binary(context, OP_OR, bits, part) : part;
     }
     return expr_cast(context, cast_for(scalar), scalar, bits);
@@ -54,7 +57,8 @@ static void pack(Context *context, Stmt *stmt, Block *out, void *wholes) {
     int count = piece_count(stmt->target->var, whole);
     Expr *bits = expr_cast(context, cast_for(scalar), bits_type(scalar), stmt->value), *target = stmt->target;
     if (count > 1) bits = block_let(context, out, "bits", bits);
-    if (count > 1 && target->mask) target = expr_load(context, target->var, target->args, block_let(context, out, "mask", target->mask));
+    if (count > 1 && target->mask)
+        target = expr_load(context, target->var, target->args, block_let(context, out, "mask", target->mask));
     for (int piece = 0; piece < count; piece++) {
         Stmt *store = arena_copy(context->arena, stmt, sizeof *stmt);
         store->target = piece_of(context, target, whole, piece);

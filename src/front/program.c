@@ -7,7 +7,8 @@
 #include <string.h>
 
 static bool is_setting(const Node *item) {
-    return item->kind == NODE_CONST || item->kind == NODE_PARAM || item->kind == NODE_STRUCT || item->kind == NODE_EXTERN;
+    return item->kind == NODE_CONST || item->kind == NODE_PARAM || item->kind == NODE_STRUCT ||
+           item->kind == NODE_EXTERN;
 }
 
 static bool is_attachment(const Node *item) {

@@ -116,7 +116,8 @@ bool expr_is_number(const Expr *expr, int64_t number) {
 bool expr_equal(const Expr *a, const Expr *b) {
     if (a == b) return true;
     if (!a || !b || a->op != b->op || !type_equal(a->type, b->type) || a->count != b->count) return false;
-    if (a->var != b->var || a->callee != b->callee || a->value.u != b->value.u || !expr_equal(a->mask, b->mask)) return false;
+    if (a->var != b->var || a->callee != b->callee || a->value.u != b->value.u || !expr_equal(a->mask, b->mask))
+        return false;
     for (int i = 0; i < a->count; i++)
         if (!expr_equal(a->args[i], b->args[i])) return false;
     return true;

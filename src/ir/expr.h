@@ -10,11 +10,11 @@ struct Expr {
     Type type;
     int count;
     Expr **args;
-    Value value;   /* of OP_CONST */
-    Var *var;      /* of OP_VAR, OP_LOAD and OP_RELEASE */
+    Value value;          /* of OP_CONST */
+    Var *var;             /* of OP_VAR, OP_LOAD and OP_RELEASE */
     const Extern *callee; /* of OP_CALL */
-    Expr *mask;    /* of OP_LOAD, or NULL: memory is untouched where it is false, and those lanes read as 0 */
-    int alignment; /* of OP_LOAD: bytes that the address of lane 0 is proved to be a multiple of, or 0 */
+    Expr *mask;           /* of OP_LOAD, or NULL: memory is untouched where it is false, and those lanes read as 0 */
+    int alignment;        /* of OP_LOAD: bytes that the address of lane 0 is proved to be a multiple of, or 0 */
     Location location;
 };
 

@@ -23,13 +23,15 @@ static const Known known_functions[] = {
 };
 
 static const Known *find_known(const Extern *function) {
-    if (function->source || (function->header && strcmp(function->header, "math.h") != 0) || !scalar_is_float(function->result))
+    if (function->source || (function->header && strcmp(function->header, "math.h") != 0) ||
+        !scalar_is_float(function->result))
         return NULL;
     EACH (scalar, function->parameters)
         if (*scalar != function->result) return NULL;
     for (const Known *known = known_functions; known < known_functions + COUNT_OF(known_functions); known++) {
         size_t length = strlen(known->name);
-        if (strncmp(function->name, known->name, length) != 0 || function->parameters.count != (known->unary ? 1 : 2)) continue;
+        if (strncmp(function->name, known->name, length) != 0 || function->parameters.count != (known->unary ? 1 : 2))
+            continue;
         if (!function->name[length] || strcmp(function->name + length, "f") == 0) return known;
     }
     return NULL;
@@ -46,10 +48,12 @@ Number interpret_call(Interpreter *interpreter, const Expr *call) {
     Number b = call->count > 1 ? interpret_expr(interpreter, call->args[1], 0) : (Number){0};
     double result = apply(known, a.value.f, b.value.f), moved = 0;
     for (int corner = 0; corner < 4 && a.error + b.error > 0; corner++) {
-        double other = apply(known, a.value.f + (corner & 1 ? a.error : -a.error), b.value.f + (corner & 2 ? b.error : -b.error));
+        double other =
+            apply(known, a.value.f + (corner & 1 ? a.error : -a.error), b.value.f + (corner & 2 ? b.error : -b.error));
         moved = isfinite(other - result) ? fmax(moved, fabs(other - result)) : INFINITY;
     }
     bool is_single = call->type.scalar == SCALAR_F32;
     double size = isfinite(result) ? fmax(fmax(fabs(result), known->least_size), is_single ? FLT_MIN : DBL_MIN) : 0;
-    return (Number){value_normalize(call->type.scalar, (Value){.f = result}), moved + ALLOWED_ULPS * (is_single ? FLT_EPSILON : DBL_EPSILON) * size};
+    return (Number){value_normalize(call->type.scalar, (Value){.f = result}),
+                    moved + ALLOWED_ULPS * (is_single ? FLT_EPSILON : DBL_EPSILON) * size};
 }

@@ -5,7 +5,7 @@
 #include "ir/walk.h"
 
 enum {
-    WORK_PER_THREAD = 1 << 16,  /* updates in a pass */
+    WORK_PER_THREAD = 1 << 16, /* updates in a pass */
     LEAST_ROWS_PER_THREAD = 16,
 };
 
@@ -41,7 +41,8 @@ static void find_hull(Tiling *tiling, Block *block) {
     }
     tiling->stays_in_arrays = !stencil->has_moving_bounds;
     EACH (field, stencil->fields)
-        tiling->stays_in_arrays &= box_equal(touched, box_intersection(context, touched, box_of_field(context, *field, rank), rank), rank);
+        tiling->stays_in_arrays &=
+            box_equal(touched, box_intersection(context, touched, box_of_field(context, *field, rank), rank), rank);
     if (stencil->has_moving_bounds) touched = written = arrays;
     tiling->hull = tiling_name_box(tiling, block, box_intersection(context, touched, arrays, rank), "_first", "_end");
     written = box_intersection(context, written, arrays, rank);
@@ -69,30 +70,33 @@ static Expr *last_tile(const Tiling *tiling, Expr *high, int axis, Expr *steps) 
 static Expr *drift(const Tiling *tiling, int axis, Expr *depth) {
     const Plan *plan = tiling->plan;
     int per_step = plan->step_lag[axis] + plan->most_shifts * plan->shift[axis];
-int reach = plan->most_lag[axis] + stencil_reach(tiling->stencil, axis, -1);
+    int reach = plan->most_lag[axis] + stencil_reach(tiling->stencil, axis, -1);
     return index_add(tiling->context, number(tiling, reach), per_step, depth);
 }
 
-/* Declares windows for the points of `box`, with room for them to shift, and for any read to go ahead of its condition. */
+/* Declares windows for the points of `box`, with room for them to shift, and for any read to go ahead of its condition.
+ */
 static void declare_windows(Tiling *tiling, Block *block, Box box) {
     Context *context = tiling->context;
     const Plan *plan = tiling->plan;
     Expr *origin[MAX_AXES], *extents[MAX_AXES];
     for (int axis = 0; axis < tiling->rank; axis++) {
         if (!tiling->stays_in_arrays) {
-            box.low[axis] = index_plus(context, box.low[axis], -plan_rounded(plan, axis, stencil_reach(tiling->stencil, axis, -1)));
+            box.low[axis] =
+                index_plus(context, box.low[axis], -plan_rounded(plan, axis, stencil_reach(tiling->stencil, axis, -1)));
             box.high[axis] = index_plus(context, box.high[axis], stencil_reach(tiling->stencil, axis, 1));
         }
         origin[axis] = index_add(context, box.low[axis], -plan->most_shifts * plan->shift[axis], tiling->depth);
         extents[axis] = index_add(context, box.high[axis], -1, origin[axis]);
     }
-    if (plan->method == METHOD_PIPELINE) extents[1] = named(tiling, block, "rows", expr_binary(context, OP_OR, extents[1], number(tiling, 1)));
+    if (plan->method == METHOD_PIPELINE)
+        extents[1] = named(tiling, block, "rows", expr_binary(context, OP_OR, extents[1], number(tiling, 1)));
     if (tiling->slots) extents[0] = tiling->slots;
     Expr *sides = plan->method == METHOD_WHOLE && plan->most_shifts ? number(tiling, 2) : NULL;
-tiling->windows = views_declare(tiling, block, "window", sides, extents);
+    tiling->windows = views_declare(tiling, block, "window", sides, extents);
     for (int field = 0; field < tiling->stencil->fields.count; field++) {
         tiling->windows[field].is_ring = tiling->slots;
-tiling->windows[field].grid = sides;
+        tiling->windows[field].grid = sides;
         for (int axis = 0; axis < tiling->rank; axis++) tiling->windows[field].origin[axis] = origin[axis];
     }
 }
@@ -243,7 +247,8 @@ static void load_chunk(Tiling *tiling, Block *block, const Chunks *chunks, Expr 
     before.high[0] = index_least(context, tiling->chunk_low, all.high[0]);
     after.low[0] = tiling->chunk_high;
     if (chunks->below)
-        add_copy_in(tiling, block, seam_views(tiling, chunks, expr_plus(context, chunk, -1), tiling->chunk_low), before);
+        add_copy_in(tiling, block, seam_views(tiling, chunks, expr_plus(context, chunk, -1), tiling->chunk_low),
+                    before);
     add_copy_in(tiling, block, NULL, own);
     if (chunks->above) add_copy_in(tiling, block, seam_views(tiling, chunks, chunk, tiling->chunk_high), after);
 }
@@ -259,7 +264,8 @@ static void add_chunk_loop(Tiling *tiling, Block *block, const Chunks *chunks) {
     all = tiling_name_box(tiling, body, all, "_needed_low", "_needed_high");
     if (tiling->rank == 1) {
         held.low[0] = index_add(context, tiling->chunk_low, -chunks->below, tiling->depth);
-        held.high[0] = index_add(context, expr_add(context, tiling->chunk_low, chunks->size), chunks->above, tiling->depth);
+        held.high[0] =
+            index_add(context, expr_add(context, tiling->chunk_low, chunks->size), chunks->above, tiling->depth);
     }
     declare_windows(tiling, body, held);
     begin_reductions(tiling, body);
@@ -285,7 +291,8 @@ static void add_chunks(Tiling *tiling, Block *block) {
     const Plan *plan = tiling->plan;
     const SweepPlan *step = &plan->sweeps[tiling->stencil->sweeps.count - 1];
     Chunks chunks = {aligned_hull(tiling, block), .below = step->below, .above = step->above};
-    Expr *length = box_extent(context, chunks.box, 0), *overlap = expr_times(context, tiling->depth, step->below + step->above);
+    Expr *length = box_extent(context, chunks.box, 0),
+         *overlap = expr_times(context, tiling->depth, step->below + step->above);
     Expr *parts = thread_parts(tiling, 0, index_plus(context, overlap, LEAST_ROWS_PER_THREAD));
     if (tiling->rank == 1) {
         chunks.size = number(tiling, plan->shape.tile[0]);
@@ -293,7 +300,7 @@ static void add_chunks(Tiling *tiling, Block *block) {
     } else {
         parts = chunks.count = named(tiling, block, "chunks", parts);
         chunks.size = named(tiling, block, "chunk_size", index_divide_up(context, length, parts));
-tiling->slot_mask = ring_mask(tiling);
+        tiling->slot_mask = ring_mask(tiling);
         tiling->slots = expr_plus(context, tiling->slot_mask, 1);
     }
     Expr *extents[] = {overlap, tiling->rank == 2 ? box_extent(context, tiling->hull, 1) : NULL};

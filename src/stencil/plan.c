@@ -60,13 +60,13 @@ TileShape plan_default_shape(const Stencil *stencil, const Machine *machine) {
     } else {
         shape.depth = MAX(12 / reach, 3);
         shape.tile[0] = roundup(3, shape.jam);
-shape.tile[1] = 64;
+        shape.tile[1] = 64;
     }
     shape.small = (stencil->rank == 3 ? machine->l2_bytes : 2 * machine->l1_bytes) / point_bytes;
-if (!stencil->time) {
-shape.depth = 1;
-shape.small = 0;
-}
+    if (!stencil->time) {
+        shape.depth = 1;
+        shape.small = 0;
+    }
     return shape;
 }
 
@@ -167,7 +167,12 @@ static bool has_conditional_write(const Stencil *stencil) {
 
 Plan *plan_new(Context *context, const Stencil *stencil, const Machine *machine, TileShape shape) {
     Plan *plan = NEW(context->arena, Plan);
-    *plan = (Plan){stencil, shape, lanes_of(stencil, machine), .has_vectors = machine->vector_bytes, .has_masks = machine->has_mask_registers, .method = stencil->rank == 3 ? METHOD_PIPELINE : METHOD_CHUNKS,
+    *plan = (Plan){stencil,
+                   shape,
+                   lanes_of(stencil, machine),
+                   .has_vectors = machine->vector_bytes,
+                   .has_masks = machine->has_mask_registers,
+                   .method = stencil->rank == 3 ? METHOD_PIPELINE : METHOD_CHUNKS,
                    .sweeps = NEW_ARRAY(context->arena, SweepPlan, stencil->sweeps.count)};
     plan->is_copied = plan->method == METHOD_CHUNKS || has_conditional_write(stencil);
     for (int axis = 0; axis < plan_tiled_axes(stencil); axis++) {

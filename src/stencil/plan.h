@@ -13,7 +13,7 @@ typedef struct {
     int depth;          /* the most steps in a pass */
     int tile[MAX_AXES]; /* points along each axis, or 0 where a tile spans the grid */
     int jam;            /* rows or planes that one vector loop computes together */
-    int small; /* a grid of up to this many points is not tiled; 0 if all are */
+    int small;          /* a grid of up to this many points is not tiled; 0 if all are */
 } TileShape;
 
 typedef struct {
@@ -34,9 +34,9 @@ typedef enum {
 typedef struct {
     const Stencil *stencil;
     TileShape shape;
-    int lanes;              /* of the vector loops */
+    int lanes; /* of the vector loops */
     bool has_vectors, has_masks;
-int step_lag[MAX_AXES]; /* between one step and the next */
+    int step_lag[MAX_AXES]; /* between one step and the next */
     int most_lag[MAX_AXES]; /* of any sweep */
     int shift[MAX_AXES];
     int most_shifts; /* of any field in one step */

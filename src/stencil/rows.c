@@ -6,9 +6,6 @@
 #include "ir/walk.h"
 #include "schedule/cpu.h"
 
-
-
-
 enum { VECTORS_IN_ONE_DIMENSION = 4 };
 
 /* The body of the sweep for one point. */
@@ -17,8 +14,8 @@ typedef struct {
     const Stage *stage;
     Expr *point[MAX_AXES];
     Block *slots;
-    Block *early; /* takes the loads, if the statement has conditions that would mask them; or NULL */
-Expr **results; /* for each field, what holds its new value; NULL until it is written */
+    Block *early;   /* takes the loads, if the statement has conditions that would mask them; or NULL */
+    Expr **results; /* for each field, what holds its new value; NULL until it is written */
 } Point;
 
 static Expr *load_tap(const Point *point, const Field *field, const int *offset) {
@@ -60,7 +57,7 @@ static Stmt *redirect_stmt(Point *point, Stmt *original) {
     Stmt *stmt = arena_copy(context->arena, original, sizeof *original);
     const Tap *write = stmt->target ? sweep_tap(point->stage->sweep, stmt->target) : NULL;
     if (write) stmt->target = point->results[write->field->number];
-stmt_rewrite_own_exprs(context, stmt, redirect_load, point);
+    stmt_rewrite_own_exprs(context, stmt, redirect_load, point);
     stmt->is_next = false;
     stmt->is_wrapping |= !write && stmt->target && map_get(&point->tiling->values, stmt->target->var) &&
                          scalar_is_signed(stmt->target->type.scalar) &&
@@ -90,7 +87,8 @@ static bool is_conditional(Expr *expr, void *data) {
 
 static void add_statement(Point *point, Block *out, Stmt *stmt) {
     Context *context = point->tiling->context;
-    point->early = stmt->body.count || stmt->otherwise.count || expr_visit(stmt->value, is_conditional, NULL) ? out : NULL;
+    point->early =
+        stmt->body.count || stmt->otherwise.count || expr_visit(stmt->value, is_conditional, NULL) ? out : NULL;
     const Tap *write = stmt->target ? sweep_tap(point->stage->sweep, stmt->target) : NULL;
     if (!write) {
         prepare_results(point, out, stmt);
@@ -126,8 +124,8 @@ static void add_point(Tiling *tiling, const Stage *stage, Expr *const *at, Block
 typedef struct {
     Expr *first[MAX_AXES];
     int count;
-bool are_long; /* at least a vector */
-Block *slots;
+    bool are_long; /* at least a vector */
+    Block *slots;
 } Rows;
 
 static void row_point(const Tiling *tiling, const Rows *rows, int row, const Stmt *loop, Expr **point) {
@@ -171,7 +169,8 @@ static Box part_after(const Stage *stage, int axis) {
 }
 
 /* A loop over low..high that computes new values, and leaves it to the caller to store them. */
-static Stmt *add_point_loop(Tiling *tiling, Block *block, const Stage *stage, const Rows *rows, Expr *low, Expr *high, Block *stores) {
+static Stmt *add_point_loop(Tiling *tiling, Block *block, const Stage *stage, const Rows *rows, Expr *low, Expr *high,
+                            Block *stores) {
     Stmt *loop = block_loop(tiling->context, block, tiling->names[tiling->rank - 1], low, high, 1);
     loop->location = stage->sweep->location;
     for (int row = 0; row < rows->count; row++) {
@@ -182,7 +181,8 @@ static Stmt *add_point_loop(Tiling *tiling, Block *block, const Stage *stage, co
     return loop;
 }
 
-static void add_storing_loop(Tiling *tiling, Block *block, const Stage *stage, const Rows *rows, Expr *low, Expr *high) {
+static void add_storing_loop(Tiling *tiling, Block *block, const Stage *stage, const Rows *rows, Expr *low,
+                             Expr *high) {
     Block stores = {0};
     Stmt *loop = add_point_loop(tiling, block, stage, rows, low, high, &stores);
     block_add_all(tiling->context, &loop->body, stores);
@@ -226,7 +226,8 @@ static void add_whole_vectors(Tiling *tiling, Block *block, const Stage *stage, 
     Expr *before = index_plus(context, box_extent(context, stage->run, axis), -lanes - 1);
     before = index_greatest(context, before, expr_index(context, 0));
     before = expr_times(context, expr_binary(context, OP_DIV, before, expr_index(context, lanes)), lanes);
-    Expr *end = index_name(context, rows->slots, tiling->names[axis], "_last", expr_add(context, stage->run.low[axis], before));
+    Expr *end =
+        index_name(context, rows->slots, tiling->names[axis], "_last", expr_add(context, stage->run.low[axis], before));
     Stmt *vectors = block_loop(context, block, tiling->names[axis], stage->run.low[axis], end, lanes);
     Expr *first = expr_var(context, vectors->var);
     add_storing_loop(tiling, &vectors->body, stage, rows, first, expr_plus(context, first, lanes));
@@ -246,9 +247,9 @@ static void add_row_loop(Tiling *tiling, Block *block, const Stage *stage, const
     int last = tiling->rank - 1;
     move_row_ends(tiling, block, stage, rows, part_before(stage, last));
     if (rows->are_long && stage->is_repeatable)
-add_overlapping_vectors(tiling, block, stage, rows);
-else if (rows->are_long)
- add_whole_vectors(tiling, block, stage, rows);
+        add_overlapping_vectors(tiling, block, stage, rows);
+    else if (rows->are_long)
+        add_whole_vectors(tiling, block, stage, rows);
     else
         add_storing_loop(tiling, block, stage, rows, stage->run.low[last], stage->run.high[last]);
     move_row_ends(tiling, block, stage, rows, part_after(stage, last));
@@ -274,7 +275,8 @@ static bool overlaps_last_vector(const Tiling *tiling, const Sweep *sweep) {
     Stmt loop = {STMT_LOOP, .var = sweep->indices[tiling->rank - 1], .body = sweep->body, .step = 1};
     loop.start = sweep->start[tiling->rank - 1];
     loop.end = sweep->end[tiling->rank - 1];
-    return tiling->plan->has_vectors  && !tiling->plan->has_masks && !tiling->stencil->reductions.count && !loop_why_not_lanes(tiling->context, &loop);
+    return tiling->plan->has_vectors && !tiling->plan->has_masks && !tiling->stencil->reductions.count &&
+           !loop_why_not_lanes(tiling->context, &loop);
 }
 
 /* The fast loop takes what it can, and a plain one the rest. */
@@ -294,7 +296,7 @@ static void add_jammed_loops(Tiling *tiling, Block *block, const Stage *stage) {
         }
         rest = index_name(context, block, tiling->names[0], "_rest", rest);
         add_outer_loops(tiling, block, stage, start, rest, fast);
-LAST(*block)->is_outlined = !tiling->stencil->reductions.count;
+        LAST(*block)->is_outlined = !tiling->stencil->reductions.count;
         start = rest;
     }
     add_outer_loops(tiling, block, stage, start, end, (Rows){.count = 1});

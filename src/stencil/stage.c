@@ -26,13 +26,14 @@ static void find_views(const Tiling *tiling, Block *block, Stage *stage, Expr *s
     stage->sources = NEW_ARRAY(context->arena, View, tiling->stencil->fields.count);
     stage->targets = NEW_ARRAY(context->arena, View, tiling->stencil->fields.count);
     stage->is_repeatable = true;
- EACH (tap, stage->sweep->taps) {
+    EACH (tap, stage->sweep->taps) {
         View *source = &stage->sources[tap->field->number], *target = &stage->targets[tap->field->number];
         if (source->field) continue;
         *source = view_after(tiling, block, tap->field, step, kind, number);
         *target = view_after(tiling, block, tap->field, step, kind, number + 1);
         bool is_replaced = sweep_replaces(stage->sweep, tap->field);
-        if (is_replaced && !is_sole_writer(tiling, stage->sweep, tap->field)) PUSH(context->arena, stage->moves, {*source, *target});
+        if (is_replaced && !is_sole_writer(tiling, stage->sweep, tap->field))
+            PUSH(context->arena, stage->moves, {*source, *target});
         if (sweep_writes(stage->sweep, tap->field))
             stage->is_repeatable &= is_replaced && (source->buffer != target->buffer || source->grid);
     }
@@ -158,7 +159,7 @@ static void add_direct_steps(Tiling *tiling, Block *block) {
 
 void tiling_add_steps(Tiling *tiling, Block *block) {
     const Plan *plan = tiling->plan;
-if (plan->method == METHOD_PIPELINE && !plan->is_copied && plan->most_shifts) {
+    if (plan->method == METHOD_PIPELINE && !plan->is_copied && plan->most_shifts) {
         add_direct_steps(tiling, block);
         return;
     }

@@ -8,7 +8,7 @@
 typedef struct {
     const Field *field;
     Var *buffer;            /* NULL for the field's own array */
-    Expr *grid; /* which one, if the buffer holds several */
+    Expr *grid;             /* which one, if the buffer holds several */
     Expr *component;        /* NULL unless the buffer holds several fields */
     Expr *origin[MAX_AXES]; /* the point at subscript 0 */
     bool is_ring;           /* the first axis wraps round */
@@ -27,16 +27,16 @@ typedef struct {
     int rank;
     const char *names[MAX_AXES]; /* of the user's indices */
     Box hull, written;           /* around all points that are touched, and all that are written */
-    bool stays_in_arrays; /* certainly, even where a read is under a condition */
-Expr *depth;                 /* the most steps in a pass of this call */
+    bool stays_in_arrays;        /* certainly, even where a read is under a condition */
+    Expr *depth;                 /* the most steps in a pass of this call */
     Expr *slots;                 /* of the ring */
     Expr *slot_mask;             /* one less, if that is a power of two; or NULL */
     View *windows;               /* for each field, before any shift */
     Map values;                  /* what stands for the time, the step's lets and the reductions */
 
     /* Of the loops that are being built. */
-    Expr *first_time, *steps; /* of the pass */
-    Box tile;                 /* before any lag; NULL along an axis that is not tiled */
+    Expr *first_time, *steps;     /* of the pass */
+    Box tile;                     /* before any lag; NULL along an axis that is not tiled */
     Expr *chunk_low, *chunk_high; /* the thread's part of the first axis; NULL in a pipeline */
 } Tiling;
 
@@ -71,8 +71,8 @@ typedef struct {
     const Sweep *sweep;
     View *sources, *targets; /* for each field */
     MoveList moves;          /* of the fields with `next` */
-    bool is_repeatable; /* computing a point twice does no harm */
-Box all, run;            /* the points to be moved, and those among them that the sweep computes */
+    bool is_repeatable;      /* computing a point twice does no harm */
+    Box all, run;            /* the points to be moved, and those among them that the sweep computes */
 } Stage;
 
 void tiling_add_rows(Tiling *tiling, Block *block, const Stage *stage);

@@ -32,7 +32,7 @@ static bool read_shape(Scheduler *scheduler, const Stencil *stencil, const Argum
     *shape = plan_default_shape(stencil, scheduler->machine);
     shape->depth = (int)arguments->numbers.items[0];
     if (has_jam) shape->jam = (int)arguments->numbers.items[1 + sizes];
-shape->small = has_small && stencil->time ? (int)LAST(arguments->numbers) : 0;
+    shape->small = has_small && stencil->time ? (int)LAST(arguments->numbers) : 0;
     if (sizes && sizes != axes)
         return schedule_refuse(scheduler, "a tile of this stencil has %s", axes == 1 ? "one size" : "two sizes");
     for (int axis = 0; axis < sizes; axis++) shape->tile[axis] = (int)arguments->numbers.items[1 + axis];

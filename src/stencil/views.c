@@ -15,7 +15,7 @@ static Expr *padded_row(const Tiling *tiling, Block *block, Expr *extent, Scalar
     int per_line = LINE_BYTES / scalar_bytes(element);
     Expr *lines = index_divide_up(context, extent, expr_index(context, per_line));
     bool is_tiled = tiling->plan->method != METHOD_WHOLE;
-if (is_tiled && tiling->rank > 1) lines = expr_binary(context, OP_OR, lines, expr_index(context, 1));
+    if (is_tiled && tiling->rank > 1) lines = expr_binary(context, OP_OR, lines, expr_index(context, 1));
     if (is_tiled && tiling->rank == 2) {
         lines = index_name(context, block, "lines", "", lines);
         Expr *near = expr_binary(context, OP_AND, expr_plus(context, lines, 1), expr_index(context, 61));
@@ -70,8 +70,9 @@ View view_shifted(const Tiling *tiling, Block *block, const Field *field, Expr *
     for (int axis = 0; view.buffer && axis < tiling->rank; axis++) {
         Expr *origin = index_add(tiling->context, view.origin[axis], tiling->plan->shift[axis], shifts);
         int64_t constant = linear_of(tiling->context, origin).constant;
- origin = index_name(tiling->context, block, tiling->names[axis], "_origin", index_plus(tiling->context, origin, -constant));
- view.origin[axis] = index_plus(tiling->context, origin, constant);
+        origin = index_name(tiling->context, block, tiling->names[axis], "_origin",
+                            index_plus(tiling->context, origin, -constant));
+        view.origin[axis] = index_plus(tiling->context, origin, constant);
     }
     return view;
 }
@@ -115,20 +116,20 @@ static void copy_box(const Tiling *tiling, Block *block, MoveList moves, Box box
     for (int axis = 0; axis < tiling->rank; axis++) {
         if (index_is_at_most(context, box.high[axis], box.low[axis])) return;
         if (axis == tiling->rank - 1 && axis) {
-box.low[axis] = index_name(context, block, tiling->names[axis], "_start", box.low[axis]);
-box.high[axis] = index_name(context, block, tiling->names[axis], "_stop", box.high[axis]);
-}
-loop = block_loop(context, body, tiling->names[axis], box.low[axis], box.high[axis], 1);
+            box.low[axis] = index_name(context, block, tiling->names[axis], "_start", box.low[axis]);
+            box.high[axis] = index_name(context, block, tiling->names[axis], "_stop", box.high[axis]);
+        }
+        loop = block_loop(context, body, tiling->names[axis], box.low[axis], box.high[axis], 1);
         point[axis] = expr_var(context, loop->var);
         body = &loop->body;
     }
-    
+
     EACH (move, moves) {
         Expr *value = view_element(tiling, &move->from, point, &lets);
         block_add(context, body, stmt_assign(context, view_element(tiling, &move->to, point, &lets), value));
     }
     tiling_vectorize(tiling, loop, 1);
-block_add_all(context, &lets, nest.items[0]->body);
+    block_add_all(context, &lets, nest.items[0]->body);
     nest.items[0]->body = lets;
     block_add_all(context, block, nest);
 }

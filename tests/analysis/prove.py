@@ -15,7 +15,8 @@ REFUSED = {
     "forall j in 1..n, i in 0..n - 1 { a[j, i] = a[j - 1, i + 1]; }":
         ["a[1, 1] is written when j = 1, i = 1 and read when j = 2, i = 0"],
     "forall i in 0..n { y[i] = y[n - 1 - i]; }": ["y[0] is written when i = 0 and read when i = 1"],
-    "forall i in 0..n { y[i / 2] = x[i]; }": ["y[0] is written when i = 0 and written when i = 1", "element of its own"],
+    "forall i in 0..n { y[i / 2] = x[i]; }": ["y[0] is written when i = 0 and written when i = 1",
+                                              "element of its own"],
     "forall i in 0..n { s += x[i]; y[i] = s; }": ["s is updated when i = 0 and read when i = 1", "no value until"],
     "forall i in 0..n { y[0] += x[i]; y[0] *= 2; }": ["y[0] is updated when i = 0", "one kind of operator"],
     "forall i in 0..n { if x[i] > s { s = x[i]; } }": ["race on 's'", "x = max(x, e)"],

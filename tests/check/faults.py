@@ -12,7 +12,8 @@ FAULTS = {
     "let v = x[0..4]; y[0] = v[at[4]];": "lane 6 is out of bounds: the vector has 4 lanes",
     "forall i in 0..4 { y[at[i]] = x[i]; }": "race: y[1] is written when i = 3, and written when i = 1",
     "forall i in 0..4 { s[i, 2] = s[at[i], 2]; }": "race: s[0, 2] is read when i = 2, and written when i = 0",
-    "forall i in 0..2 { y[i] = s[at[i], 0]; s[1 + 2 * i, 0] += 1; }": "s[1, 0] is read when i = 1, and updated when i = 0",
+    "forall i in 0..2 { y[i] = s[at[i], 0]; s[1 + 2 * i, 0] += 1; }":
+        "s[1, 0] is read when i = 1, and updated when i = 0",
     "forall i in 0..4 { if i < 2 { s[at[i], 0] += 1; } else { s[at[i], 0] *= 2; } }":
         "s[1, 0] is updated when i = 3, and updated when i = 1",
     "forall i in 0..4 { next s[at[i], 0] = 1; }": "s[1, 0] is written when i = 3, and written when i = 1",

@@ -1,8 +1,11 @@
 /* Calls the kernels of huge.kdl on more than 2^32 bytes. */
-#include "huge.h"
-
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+void ramp(int64_t n, uint8_t *y);
+void row_sums(int64_t rows, int64_t cols, const uint8_t *a, uint64_t *sums);
+void pick(int64_t n, int64_t m, const uint8_t *x, const int64_t *at, uint8_t *y);
 
 enum { ROWS = 65537, COLS = 65539, PICKS = 67 };
 

@@ -6,7 +6,7 @@ source "${top_srcdir:?}/tests/lib.sh"
 here=$top_srcdir/tests/check
 
 "$KGENC" "$here/huge.kdl"
-cc -O3 -I. -c "$here/huge.c" -o caller.o
+cc -O3 -c "$here/huge.c" -o caller.o
 cc -O2 -fopenmp huge.c caller.o -o in_c -lm
 ./in_c
 echo "C is right"

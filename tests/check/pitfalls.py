@@ -1,6 +1,7 @@
 """The right answers for pitfalls.kdl, worked out here, on every target and ISA."""
 import os
 import re
+import shutil
 import subprocess
 import unittest
 from fractions import Fraction
@@ -79,7 +80,8 @@ def scatter():
         at, x, zeros = integers(0, 3, n), integers(0, 999, n), np.zeros(3, i32)
         bins = [x[at == k] for k in range(3)]
         yield (dict(n=n, at=at, x=x, sums=zeros, highest=zeros, last=zeros),
-               dict(sums=np.array([b.sum() for b in bins], i32), highest=np.array([b.max(initial=0) for b in bins], i32),
+               dict(sums=np.array([b.sum() for b in bins], i32),
+                    highest=np.array([b.max(initial=0) for b in bins], i32),
                     last=np.array([b[-1] if len(b) else 0 for b in bins], i32)))
 
 
@@ -151,13 +153,13 @@ class Pitfalls(CheckTest):
         self.assert_passed(Checked(SOURCE, "--against", self.cases, "-k", "not_a_number", "-k", "fusing"))
 
     def test_a_long_statement_in_a_file_with_an_awkward_name(self):
-        terms = " + ".join(f"({' + '.join(f'a_rather_long_name[i] * {j * 25 + k}' for k in range(25))})" for j in range(40))
+        terms = " + ".join(f"({' + '.join(f'a_rather_long_name[i] * {j * 25 + k}' for k in range(25))})"
+                           for j in range(40))
         source = self.write(f"""kernel f(n: i64, in a_rather_long_name: i32[n], out y: i32[n]) {{
                                     for i in 0..n {{ y[i] = {terms}; }} }}""", "a \"quoted\"\nname *\\.kdl")
         self.record("f", dict(n=2, a_rather_long_name=np.array([1, -2], i32)), dict(y=np.array([499500, -999000], i32)))
-        self.assert_passed(Checked(source, "--against", self.cases, "--line-directives", "--isa=scalar", "-t", "c,fortran"
-                                   if subprocess.run("gfortran --version", shell=True, capture_output=True).returncode == 0
-                                   else "c"))
+        targets = "c,fortran" if shutil.which("gfortran") else "c"
+        self.assert_passed(Checked(source, "--against", self.cases, "--line-directives", "--isa=scalar", "-t", targets))
 
     def test_a_multiple_of_the_alignment_counts(self):
         source = self.write("kernel f(n: i64, inout y: f32[n] align(64)) { forall i in 0..n { y[i] += 1; } }")

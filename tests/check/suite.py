@@ -31,7 +31,8 @@ SUITE = {
     "saxpy": (lambda n: dict(n=n, a=f32(0.3), x=floats(n), y=floats(n)), "y", [(0,), (1,), (77,), (600001,)]),
     "dot": (lambda n: dict(n=n, x=floats(n), y=floats(n)), "", [(0,), (1,), (77,), (300001,)]),
     # It fixes an order of its own, so only sums that are exact can be expected to agree.
-    "dot_simd": (lambda n: dict(n=n, x=integers(16, n, dtype=f32), y=integers(16, n, dtype=f32)), "", [(0,), (1,), (77,), (30001,)]),
+    "dot_simd": (lambda n: dict(n=n, x=integers(16, n, dtype=f32), y=integers(16, n, dtype=f32)), "",
+                 [(0,), (1,), (77,), (30001,)]),
     "jacobi": (lambda nj, ni, steps: dict(nj=nj, ni=ni, steps=steps, w=floats(5, high=0.4), a=floats(nj, ni)), "a",
                [(0, 0, 2), (1, 1, 1), (3, 3, 1), (13, 37, 0), (13, 37, 5), (601, 1031, 11)]),
     "heat3d": (lambda nk, nj, ni, steps: dict(nk=nk, nj=nj, ni=ni, steps=steps, c=f64(0.1),
@@ -47,9 +48,10 @@ SUITE = {
              [(0, 0, 0), (3, 5, 0), (1, 1, 1), (13, 37, 11), (203, 301, 523)]),
     "smallmm": (lambda count: dict(count=count, **{name: floats(count, 5, 5, dtype=f64) for name in "abc"}), "c",
                 [(0,), (1,), (13,), (10001,)]),
-    "element": (lambda elements, points: dict(elements=elements, points=points, node=integers(points, elements, 5, 5, 5),
-                                              d=floats(5, 5), weight=floats(elements, 5, 5, 5), u=floats(points),
-                                              force=floats(points)), "force", [(0, 0), (1, 1), (7, 301), (1001, 100125)]),
+    "element": (lambda elements, points: dict(elements=elements, points=points,
+                                              node=integers(points, elements, 5, 5, 5), d=floats(5, 5),
+                                              weight=floats(elements, 5, 5, 5), u=floats(points), force=floats(points)),
+                "force", [(0, 0), (1, 1), (7, 301), (1001, 100125)]),
     "blackscholes": (lambda n: dict(n=n, rate=f32(0.02), vol=f32(0.3), spot=floats(n, low=50, high=150),
                                     strike=floats(n, low=50, high=150), years=floats(n, low=0.25, high=5),
                                     call=floats(n)), "call", [(0,), (1,), (77,), (200001,)]),
@@ -80,7 +82,8 @@ class Suite(CheckTest):
 
     def test_examples(self):
         library = self.folder / "plain.so"
-        subprocess.run(["cc", "-O1", "-shared", "-fPIC", SOURCE_ROOT / "bench/plain.c", "-o", library, "-lm"], check=True)
+        subprocess.run(["cc", "-O1", "-shared", "-fPIC", SOURCE_ROOT / "bench/plain.c", "-o", library, "-lm"],
+                       check=True)
         plain = ctypes.CDLL(str(library))
         for name, (make, output, sizes) in SUITE.items():
             with self.subTest(name):

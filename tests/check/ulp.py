@@ -43,7 +43,8 @@ class Ulp(CheckTest):
     def add_kernel(self, type_name, dtype):
         x, edge_count = arguments(dtype)
         edges = np.concatenate([x[:edge_count], -x[:edge_count]])
-        x, y = np.concatenate([x, np.repeat(edges, len(edges))]), np.concatenate([RANDOM.permutation(x), np.tile(edges, len(edges))])
+        y = np.concatenate([RANDOM.permutation(x), np.tile(edges, len(edges))])
+        x = np.concatenate([x, np.repeat(edges, len(edges))])
         with np.errstate(all="ignore"):
             outputs = {f"{name}_of": in_long_double(name, *([x, y] if name in BINARY else [x])).astype(dtype)
                        for name in UNARY + BINARY}

@@ -42,6 +42,10 @@ if grep -qw avx512vl /proc/cpuinfo; then best=16; fi
 KGEN_ISA=avx512 ./all $best
 KGEN_ISA=sse4 ./all 4
 KGEN_ISA=scalar ./all 4
+# This processor reports AVX2, but its operating system does not save those registers.
+if command -v qemu-x86_64 >/dev/null; then
+    (unset KGEN_ISA && qemu-x86_64 -cpu max,-xsave ./all 4)
+fi
 
 echo 'kernel f(n: i64, in a: f32[n], inout b: f32[n]) { forall i in 0..n { b[i] += a[i] * a[i]; } }' >fuse.kdl
 "$KGENC" fuse.kdl --isa=avx2 -o free.c

@@ -4,7 +4,7 @@
 . "${top_srcdir:?}/tests/fortran/lib.sh"
 
 name=a_name_with_just_as_many_characters_as_fortran_allows_in_a_name
-row="($name[0]$(for k in $(seq 19); do printf ' + %s[%d]' $name "$k"; done))"
+row="(${name}[0]$(for k in $(seq 19); do printf ' + %s[%d]' $name "$k"; done))"
 cat >long.kdl <<END
 const T: f64[2, 1500] = [[$(seq -s ', ' -f '%.0f.0625' 1500)], [-inf, $(seq -s ', ' -f '-%.0f.5' 1499)]];
 kernel long(k: i64, in $name: f64[20], out y: f64[3]) {

@@ -83,7 +83,8 @@ class Building(Case):
     def test_openmp_is_used_where_the_compiler_has_it(self):
         plain = write_program("plain-cc", '#!/bin/sh\ncase "$*" in *-fopenmp*) exit 1;; esac\nexec cc "$@"\n')
         for variables, threads in [({}, 3), ({"CC": plain}, 1), ({"CC": plain}, 1), ({"OPENMP": "false"}, 1)]:
-            self.assertEqual(self.rows(KGENC, "run", "a.kdl", *QUICK, "--threads", 3, **variables)[0]["threads"], threads)
+            self.assertEqual(self.rows(KGENC, "run", "a.kdl", *QUICK, "--threads", 3, **variables)[0]["threads"],
+                             threads)
 
     def test_a_kernel_may_have_any_name(self):
         Path("a.kdl").write_text(SOURCE % ("main", "main"))
@@ -166,8 +167,10 @@ class Comparing(Case):
     def test_it_reads_what_run_writes_and_nothing_else(self):
         Path("a.kdl").write_text(SOURCE % ("twice", "twice"))
         Path("old").write_text(self.call(KGENC, "run", "a.kdl", *QUICK, "--set", "x=1,2", "--json").stdout)
-        self.assertRegex(self.call(KGENC, "compare", "old", "old").stdout, r"same .* twice c x=1\nsame .* twice c x=2\n")
-        for text, message in [("[]", "no results"), ("[{}]", "item 1"), ("[\n{", "new:2"), ('[{"version": 9}]', "version 9")]:
+        self.assertRegex(self.call(KGENC, "compare", "old", "old").stdout,
+                         r"same .* twice c x=1\nsame .* twice c x=2\n")
+        for text, message in [("[]", "no results"), ("[{}]", "item 1"), ("[\n{", "new:2"),
+                              ('[{"version": 9}]', "version 9")]:
             Path("new").write_text(text)
             self.refuses(message, KGENC, "compare", "old", "new")
 

@@ -2,7 +2,7 @@
 # The runtime's own declarations of OpenCL and CUDA agree with the real headers: the constants' values, and the number
 # and the sizes of each function's parameters.
 # shellcheck source=tests/lib.sh
-. "$top_srcdir/tests/lib.sh"
+. "${top_srcdir:?}/tests/lib.sh"
 
 # compare_with HEADER OURS LIST COMPILER...
 compare_with() {

@@ -6,9 +6,9 @@ top_srcdir=${top_srcdir:-$(cd "$(dirname "$0")/../.." && pwd)}
 . "$top_srcdir/tests/lib.sh"
 runner=$(dirname "$KGENC")/kgen-run
 python=${PYTHON:-python3}
-"$runner" query device -t cuda >device 2>&1 || skip "$(cat device)"
+"$runner" query device -t cuda >about 2>&1 || skip "$(cat about)"
 command -v nvcc >/dev/null || skip "nvcc is not installed"
-cat device
+cat about
 
 targets=c,cuda
 if "$runner" list devices -t opencl --vendor nvidia; then targets+=,opencl; fi
@@ -36,8 +36,8 @@ for row in rows:
 END
 
 "$KGENC" build "$top_srcdir/tests/runtime/kernels.kdl" -k hazard -t cuda
-printf '%s\n' "before" "fault at=1<<44" "after --cold" >batch
-expect_status 1 "$runner" kernels --stdin --peaks no <batch
+printf '%s\n' "before" "fault at=1<<44" "after --cold" >requests
+expect_status 1 "$runner" kernels --stdin --peaks no <requests
 for answer in "before: ok" "fault: failed" "after: ok"; do expect_text stdout "$answer"; done
 cat stderr
 

@@ -61,7 +61,8 @@ class Probes(Case):
         probes = row["probes"]
         for name, watts in [("package-0", 40), ("package-0/core", 10), ("package-0@intel-rapl-mmio:0", 40)]:
             self.assertAlmostEqual(probes[f"energy:{name}:watts"] / watts, 1, delta=0.3)
-            self.assertAlmostEqual(probes[f"energy:{name}:joules"] / probes[f"energy:{name}:watts"], row["seconds"]["mean"])
+            self.assertAlmostEqual(probes[f"energy:{name}:joules"] / probes[f"energy:{name}:watts"],
+                                   row["seconds"]["mean"])
         self.assertEqual((probes["energy:package-1"], probes["energy:psys"]), (None, None))
         self.assertIn("does not advance", row["unavailable"]["energy:package-1"])
         self.assertIn("cannot read", row["unavailable"]["energy:psys"])
@@ -86,7 +87,8 @@ class Probes(Case):
 
     def test_papi_counts_for_each_call(self):
         clock = "papi:perf::TASK-CLOCK"
-        small, large = self.rows(*self.runner, "n=100,1000", KGEN_SYSFS="sys", PAPI="perf::TASK-CLOCK,perf::PAGE-FAULTS")
+        small, large = self.rows(*self.runner, "n=100,1000", KGEN_SYSFS="sys",
+                                 PAPI="perf::TASK-CLOCK,perf::PAGE-FAULTS")
         if small["probes"][clock] is None:
             self.skipTest(small["unavailable"][clock])
         self.assertGreater(large["probes"][clock], 10 * small["probes"][clock])

@@ -40,7 +40,8 @@ class Runner(Case):
         np.save("x.npy", x)
         np.save("y.npy", y)
         for extra in ([], ["--cold"]):
-            self.call(*self.runner, "grow", "--case", "small", "x=x.npy", "y=y.npy", "-o", "out", "--label", "L", *extra)
+            self.call(*self.runner, "grow", "--case", "small", "x=x.npy", "y=y.npy", "-o", "out", "--label", "L",
+                      *extra)
             np.testing.assert_array_equal(np.load("out/L.y.npy"), 4 * y + x)
         self.assertRegex(Path("out/L.timings").read_text(), r"\Akernel:[\d.]+ [\d.]+ [\d.]+ [\d.]+\n\Z")
 
@@ -144,7 +145,8 @@ class Runner(Case):
         self.assertEqual(self.rows(*self.runner, "triangle")[0]["case"], ODD_LABEL)
         text = self.call(*self.runner, "triangle", "grow", "--format", "csv").stdout
         small, _, triangle = csv.DictReader(io.StringIO(text))
-        self.assertEqual((triangle["case"], triangle["parameters.a"], small["parameters.a"]), ("'" + ODD_LABEL, "", "4.0"))
+        self.assertEqual((triangle["case"], triangle["parameters.a"], small["parameters.a"]),
+                         ("'" + ODD_LABEL, "", "4.0"))
         self.assertGreater(float(triangle["seconds.max"]), 0)
         text = self.call(*self.runner, "triangle", "--format", "yaml").stdout
         self.assertIn(f'- version: 1\n  kernel: "triangle"\n  case: {json.dumps(ODD_LABEL)}\n', text)

@@ -32,7 +32,8 @@ class Targets(Case):
         row = self.agrees_with_c("opencl")
         self.assertTrue(row["seconds"]["min"] > 0 and row["upload_seconds"] > 0 and row["download_seconds"] > 0)
         run = (*RUN, "-k", "inputs", "-t", "c,opencl")
-        self.assertEqual(self.rows(*run, "--device", row["device"][:6].upper(), CLDEVICE="none")[1]["device"], row["device"])
+        self.assertEqual(self.rows(*run, "--device", row["device"][:6].upper(), CLDEVICE="none")[1]["device"],
+                         row["device"])
         self.refuses("no OpenCL device matches", *run, CLVENDOR="nobody")
         self.refuses("no OpenCL device matches", *run, "--platform", "99")
         self.refuses("OpenCL error", *run, CLFLAGS="-no-such-option")

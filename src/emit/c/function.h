@@ -4,7 +4,7 @@
 #include "emit/printer.h"
 
 /* `checks` are tested first. `kernel_name` is what KGEN_FAIL is told. The printer must be at file scope. */
-const char *function_text(Printer *printer, const Kernel *kernel, const char *name, const char *kernel_name,
+const char *function_text(Printer *file, const Kernel *kernel, const char *name, const char *kernel_name,
                           const EntryCheck *checks, int check_count);
 /* The call that reports a failure, without a semicolon. */
 const char *function_failure(Printer *printer, const char *kernel_name, const char *reason);

@@ -264,7 +264,8 @@ def index_test(scope, kind, depth):
     index, random = scope.pick(scope.indices), scope.random
     return Value(kind, TRUTH, random.choice([
         f"({index.name} > {random.randint(0, 9)})", f"({index.name} < {index.axis.plus(-random.randint(1, 5))})",
-        f"({index.name} == 0 || {index.name} == {index.axis.plus(-1)})", f"({index.name} % {random.randint(2, 5)} == 1)",
+        f"({index.name} == 0 || {index.name} == {index.axis.plus(-1)})",
+        f"({index.name} % {random.randint(2, 5)} == 1)",
         f"({index.name} <= {random.choice(scope.indices).name})"]))
 
 

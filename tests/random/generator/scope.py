@@ -90,7 +90,8 @@ class Scope:
 
     def copy(self, **changes):
         scope = copy(self)
-        vars(scope).update({key: list(value) for key, value in vars(self).items() if isinstance(value, list)}, **changes)
+        vars(scope).update({key: list(value) for key, value in vars(self).items() if isinstance(value, list)},
+                           **changes)
         return scope
 
     def inner(self, **changes):
