@@ -250,6 +250,7 @@ typedef struct {
     bool is_cold;       /* empties the caches before each call */
     const KgenProbe *probes;
     int probe_count;
+    bool is_warm; /* it has just run, so there is no warm-up */
 } KgenOptions;
 
 typedef struct {

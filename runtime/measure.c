@@ -81,27 +81,30 @@ static double shortest_sample_seconds(const KgenDevice *device) {
     return fmax(device->info.kind == KGEN_CPU ? 50e-6 : 500e-6, 100e-9 * (double)tick.tv_nsec);
 }
 
-/* Also settles the number of calls in a sample. A short fixed run gets a warm-up no longer than itself. */
-static void warm_up(Sampler *sampler, int64_t repeat) {
-    take_sample(sampler); /* may compile code or touch fresh pages, so says nothing about the others */
-    double shortest = shortest_sample_seconds(sampler->device), start = kgen_now();
-    for (int64_t settled = 0; !sampler->device->has_failed;) {
-        double before = kgen_now();
-        take_sample(sampler);
-        double after = kgen_now();
-        if (after - before < shortest)
-            sampler->calls *= 2;
-        else if (++settled == repeat || after - start >= WARM_UP_SECONDS)
-            return;
+/* Gives a sample of enough calls. */
+static double settle_calls(Sampler *sampler) {
+    for (double shortest = shortest_sample_seconds(sampler->device);; sampler->calls *= 2) {
+        double start = kgen_now(), sample = take_sample(sampler);
+        if (kgen_now() - start >= shortest || sampler->device->has_failed) return sample;
     }
 }
 
-static void add_sample(Sampler *sampler) {
+/* A short fixed run gets a warm-up no longer than itself. */
+static void warm_up(Sampler *sampler, int64_t repeat) {
+    take_sample(sampler); /* may compile code or touch fresh pages, so says nothing about the others */
+    double start = kgen_now();
+    for (int64_t settled = 1; !sampler->device->has_failed; settled++) {
+        settle_calls(sampler);
+        if (settled == repeat || kgen_now() - start >= WARM_UP_SECONDS) return;
+    }
+}
+
+static void add_sample(Sampler *sampler, double seconds) {
     if (sampler->count == sampler->capacity) {
         sampler->capacity = 2 * sampler->capacity + 64;
         sampler->samples = kgen_resize(sampler->samples, (size_t)sampler->capacity, sizeof(double));
     }
-    sampler->samples[sampler->count++] = take_sample(sampler);
+    sampler->samples[sampler->count++] = seconds;
 }
 
 static int compare_seconds(const void *a, const void *b) {
@@ -128,7 +131,7 @@ static bool is_steady(Sampler *sampler) {
 static void sample_until_steady(Sampler *sampler, double max_seconds) {
     double start = kgen_now();
     for (int64_t next_look = FEWEST_STEADY_SAMPLES; !sampler->device->has_failed;) {
-        add_sample(sampler);
+        add_sample(sampler, take_sample(sampler));
         double spent = kgen_now() - start;
         if (sampler->count >= FEWEST_SAMPLES && spent >= max_seconds) return;
         if (sampler->count < next_look || spent < LEAST_SAMPLING_SECONDS) continue;
@@ -203,10 +206,14 @@ static void measure(Sampler *sampler, const KgenOptions *options, KgenMeasuremen
     KgenDevice *device = sampler->device;
     if (device->info.kind == KGEN_CPU) sampler->clock_cost = measure_clock_cost(sampler);
     if (options->is_cold) make_evicting_buffers(sampler);
-    if (!device->has_failed) warm_up(sampler, options->repeat);
+    if (device->has_failed) return;
+    if (options->is_warm)
+        add_sample(sampler, settle_calls(sampler));
+    else
+        warm_up(sampler, options->repeat);
     if (options->repeat == 0)
         sample_until_steady(sampler, options->max_seconds > 0 ? options->max_seconds : DEFAULT_MAX_SECONDS);
-    while (sampler->count < options->repeat && !device->has_failed) add_sample(sampler);
+    while (sampler->count < options->repeat && !device->has_failed) add_sample(sampler, take_sample(sampler));
     if (device->has_failed) return;
     summarize(sampler, measurement);
     for (int i = 0; i < options->probe_count; i++) apply_probe(sampler, &options->probes[i], measurement);

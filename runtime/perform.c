@@ -73,7 +73,10 @@ static bool measure_with_probes(const Performer *performer, KgenCall *call, cons
     const KgenJob *job = performer->job;
     const KgenModule *module = needs_threads_counted(performer, call, variant) ? performer->module : NULL;
     KgenProbe *probes = kgen_allocate((size_t)job->probes.count, sizeof *probes);
-    KgenOptions options = {job->repeat ? job->repeat : call->bench->repeat, job->max_seconds, job->is_cold, probes, 0};
+    KgenOptions options = {.repeat = job->repeat ? job->repeat : call->bench->repeat,
+                           .max_seconds = job->max_seconds,
+                           .is_cold = job->is_cold,
+                           .probes = probes};
     for (int i = 0; i < job->probes.count; i++)
         if (!kgen_words_contain(&(KgenWords){job->probes.items, i}, job->probes.items[i]))
             kgen_probe_open(&probes[options.probe_count++], job->probes.items[i], device, module, NULL);

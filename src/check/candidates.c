@@ -12,6 +12,13 @@ static ModuleRequest module_request(const Plan *plan) {
     return (ModuleRequest){.path = options->path, .kernels = options->kernels, .options = options};
 }
 
+static const char *build_module(const Plan *plan, const ModuleRequest *request) {
+    EACH (variant, request->variants)
+        EACH (definition, plan->request->compiled_definitions)
+            PUSH(plan->context->arena, variant->definitions, *definition);
+    return module_build(plan->driver, request);
+}
+
 static StringList isas_here(const Plan *plan) {
     StringList isas = {0}, all = isa_names(plan->source->templates);
     EACH (isa, all)
@@ -41,7 +48,7 @@ static const Generation *source_for(const Plan *plan, const ModuleVariant *varia
 static const char *build(Plan *plan, const ModuleRequest *request, int count, const char *missing) {
     Context *context = plan->context;
     int first_message = context->diagnostics.messages.count;
-    const char *module = missing ? NULL : module_build(plan->driver, request);
+    const char *module = missing ? NULL : build_module(plan, request);
     for (const ModuleVariant *variant = request->variants.items; variant < request->variants.items + count; variant++) {
         Candidate candidate = {variant->target, variant->isa, variant->target, module, .problem = missing};
         if (variant->isa) candidate.name = arena_printf(context->arena, "%s:%s", variant->target, variant->isa);
@@ -84,12 +91,12 @@ static bool add_target(Plan *plan, const char *target) {
 static const char *build_host_module(const Plan *plan) {
     ModuleRequest request = module_request(plan);
     PUSH(plan->context->arena, request.variants, {.target = "c", .isa = "scalar"});
-    if (!plan->request->launcher.count) return module_build(plan->driver, &request);
+    if (!plan->request->launcher.count) return build_module(plan, &request);
     Settings *settings = &plan->driver->settings, theirs = *settings;
     settings->items[SETTING_CC].value = getenv("CC_FOR_BUILD") ? getenv("CC_FOR_BUILD") : "cc";
     settings->items[SETTING_CFLAGS].value = "-O2";
     settings->items[SETTING_LDFLAGS].value = "";
-    const char *module = module_build(plan->driver, &request);
+    const char *module = build_module(plan, &request);
     *settings = theirs;
     return module;
 }

@@ -14,6 +14,7 @@ typedef struct {
     StringList launcher; /* the command that runs a program built for another machine; empty for none */
     double limit_seconds;
     uint64_t seed;
+    DefinitionList compiled_definitions; /* -D values that the compiled code gets, and the interpreter does not */
 } CheckRequest;
 
 typedef enum {

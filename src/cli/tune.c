@@ -161,7 +161,7 @@ int command_tune(Context *context, int argc, char **argv) {
     const Option options[] = {
         {"strategy", 0, "NAME", "model (the default), exhaustive, random or genetic", .text = &texts.strategy},
         {"budget", 0, "N", "try at most N points for each kernel (100)", .text = &texts.budget},
-        {"time", 0, "TIME", "search each kernel for about so long: 90, 2m, 1h", .text = &texts.time},
+        {"time", 0, "TIME", "tune each kernel for about so long: 90, 2m, 1h", .text = &texts.time},
         {"seed", 0, "N", "of the search (0)", .text = &texts.seed},
         {"objective", 0, "NAME", "minimise time, energy, papi:EVENT or another reading", .text = &request.objective},
         {"try-flags", 0, "FLAGS", "also try these compiler flags; may be repeated", .list = &request.flag_choices},

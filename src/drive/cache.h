@@ -10,6 +10,7 @@ typedef struct Cache {
     const char *scratch;
     long long most_bytes;
     int compiler_seconds; /* the CPU time that each compiler may take; 0 for any */
+    int most_jobs;        /* at once; 0 for one on each CPU */
 } Cache;
 
 /* NULL after reporting that there is nowhere to write. */

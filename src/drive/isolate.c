@@ -62,18 +62,26 @@ static bool listen_to(struct pollfd channels[CHANNEL_COUNT], Text texts[CHANNEL_
     return true;
 }
 
-static Isolated watch(Arena *arena, pid_t child, int pipes[CHANNEL_COUNT][2], const Ending *ending,
-                      const Hearing *hearing) {
-    struct pollfd channels[] = {{pipes[REPLY][0], POLLIN, 0}, {pipes[MESSAGES][0], POLLIN, 0}};
-    Text texts[] = {{.arena = arena}, {.arena = arena}};
+struct Isolation {
+    Arena *arena;
+    pid_t child;
+    int pipes[CHANNEL_COUNT][2];
+    Ending *ending;
+    const char *failure; /* to start */
+};
+
+static Isolated watch(const Isolation *isolation, const Hearing *hearing) {
+    struct pollfd channels[] = {{isolation->pipes[REPLY][0], POLLIN, 0}, {isolation->pipes[MESSAGES][0], POLLIN, 0}};
+    Text texts[] = {{.arena = isolation->arena}, {.arena = isolation->arena}};
     bool is_in_time = listen_to(channels, texts, hearing);
-    if (!is_in_time) kill(child, SIGKILL);
+    if (!is_in_time) kill(isolation->child, SIGKILL);
     int status = 0;
-    waitpid(child, &status, 0);
+    waitpid(isolation->child, &status, 0);
     KgenError death;
     kgen_describe_death(status, &death);
     if (!is_in_time) kgen_fail(&death, "did not end within %.3g s", hearing->limit_seconds);
-    return (Isolated){ending->has_returned ? NULL : arena_printf(arena, "%s", death.message),
+    const Ending *ending = isolation->ending;
+    return (Isolated){ending->has_returned ? NULL : arena_printf(isolation->arena, "%s", death.message),
                       ending->has_returned ? ending->status : status,
                       text_string(&texts[REPLY]),
                       texts[REPLY].length,
@@ -81,22 +89,35 @@ static Isolated watch(Arena *arena, pid_t child, int pipes[CHANNEL_COUNT][2], co
                       !is_in_time};
 }
 
+Isolation *isolate_start(Context *context, IsolatedFunction *function, void *data) {
+    Isolation *isolation = NEW(context->arena, Isolation);
+    *isolation = (Isolation){.arena = context->arena, .pipes = {{-1, -1}, {-1, -1}}};
+    isolation->ending = mmap(NULL, sizeof(Ending), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    bool is_ready = isolation->ending != MAP_FAILED && pipe2(isolation->pipes[REPLY], O_CLOEXEC) == 0 &&
+                    pipe2(isolation->pipes[MESSAGES], O_CLOEXEC) == 0;
+    fflush(NULL);
+    isolation->child = is_ready ? fork() : -1;
+    if (isolation->child == 0) be_child(function, data, isolation->pipes, isolation->ending);
+    if (isolation->child < 0) isolation->failure = arena_printf(context->arena, "could not be started (%m)");
+    for (int i = 0; i < CHANNEL_COUNT; i++) close(isolation->pipes[i][1]);
+    return isolation;
+}
+
+static Isolated finish(Isolation *isolation, const Hearing *hearing) {
+    Isolated outcome = {.failure = isolation->failure, .status = -1, .reply = "", .messages = ""};
+    if (isolation->child > 0) outcome = watch(isolation, hearing);
+    for (int i = 0; i < CHANNEL_COUNT; i++) close(isolation->pipes[i][0]);
+    if (isolation->ending != MAP_FAILED) munmap(isolation->ending, sizeof(Ending));
+    return outcome;
+}
+
+Isolated isolate_finish(Isolation *isolation) {
+    return finish(isolation, &(Hearing){0});
+}
+
 Isolated isolate_listen(Context *context, IsolatedFunction *function, IsolatedListener *listen, void *data,
                         double limit_seconds) {
-    int pipes[CHANNEL_COUNT][2] = {{-1, -1}, {-1, -1}};
-    Ending *ending = mmap(NULL, sizeof *ending, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    bool is_ready =
-        ending != MAP_FAILED && pipe2(pipes[REPLY], O_CLOEXEC) == 0 && pipe2(pipes[MESSAGES], O_CLOEXEC) == 0;
-    fflush(NULL);
-    pid_t child = is_ready ? fork() : -1;
-    if (child == 0) be_child(function, data, pipes, ending);
-    Isolated outcome = {.status = -1, .reply = "", .messages = ""};
-    if (child < 0) outcome.failure = arena_printf(context->arena, "could not be started (%s)", strerror(errno));
-    for (int i = 0; i < CHANNEL_COUNT; i++) close(pipes[i][1]);
-    if (child > 0) outcome = watch(context->arena, child, pipes, ending, &(Hearing){listen, data, limit_seconds});
-    for (int i = 0; i < CHANNEL_COUNT; i++) close(pipes[i][0]);
-    if (ending != MAP_FAILED) munmap(ending, sizeof *ending);
-    return outcome;
+    return finish(isolate_start(context, function, data), &(Hearing){listen, data, limit_seconds});
 }
 
 Isolated isolate_run(Context *context, IsolatedFunction *function, void *data, double limit_seconds) {

@@ -26,5 +26,11 @@ typedef void IsolatedListener(void *data, const char *reply, size_t bytes);
 /* The same, with the parent hearing the reply as it comes. `listen` gets the parent's own `data`, and may be NULL. */
 Isolated isolate_listen(Context *context, IsolatedFunction *function, IsolatedListener *listen, void *data,
                         double limit_seconds);
+
+typedef struct Isolation Isolation;
+
+/* The same in two steps and with no limit, so that several children can run at once. */
+Isolation *isolate_start(Context *context, IsolatedFunction *function, void *data);
+Isolated isolate_finish(Isolation *isolation);
 /* Runs a program with no shell. The reply is its standard output; `failure` is NULL if it exits with 0. */
 Isolated isolate_command(Context *context, StringList command);

@@ -137,14 +137,34 @@ static FileList with_headers(Arena *arena, const Generation *generation, FileLis
     return files;
 }
 
+/* A user's header may need the rest of the intrinsics, and an exported module is built just as the user would. */
+static void add_lean_intrinsics(const Plan *plan, const Generation *generation, Step *step) {
+    bool is_needed = false, has_avx512 = false;
+    EACH (entry, generation->entries)
+        if (entry->program->externs.count) return;
+    EACH (file, step->files) {
+        is_needed |= strstr(file->text, "<immintrin.h>") != NULL;
+        has_avx512 |= strstr(file->text, "avx512") != NULL;
+    }
+    if (!is_needed || plan->request->is_for_export) return;
+    Fields *fields = fields_new(plan->arena);
+    fields_flag(fields, "has_avx512", has_avx512);
+    step->replaces_headers = true;
+    PUSH(plan->arena, step->files,
+         {"immintrin.h", template_render(generation->templates, "module/immintrin.h", fields)});
+}
+
 static Step *variant_step(const Plan *plan, DescribedVariant *variant) {
     const Generation *generation = variant->generation;
     StringList command =
         variant_command(plan, variant->toolchain, plan->request->variants.items[variant - plan->variants.items].flags);
     variant->flags = layout_join(plan->arena, command, " ");
     FileList files = {generation->files.items, generation->files.count, generation->files.count};
-    return compile_step(plan->arena, command, with_headers(plan->arena, generation, files),
-                        arena_printf(plan->arena, "%s%s", generation->options.stem, variant->toolchain->source_ending));
+    Step *step =
+        compile_step(plan->arena, command, with_headers(plan->arena, generation, files),
+                     arena_printf(plan->arena, "%s%s", generation->options.stem, variant->toolchain->source_ending));
+    add_lean_intrinsics(plan, generation, step);
+    return step;
 }
 
 /* The user's flags say what machine it is for; the rest keeps them from changing its arithmetic. */
@@ -265,6 +285,15 @@ static bool open_cache(Driver *driver) {
     long long megabytes = strtoll(driver->settings.items[SETTING_CACHE_MEGABYTES].value, NULL, 10);
     if (!driver->cache) driver->cache = cache_open(driver->context, megabytes << 20);
     return driver->cache != NULL;
+}
+
+bool module_use_subfolder(Driver *driver, const char *name) {
+    if (!open_cache(driver)) return false;
+    KgenError error;
+    driver->cache->scratch = cache_path(driver->cache, name);
+    if (kgen_make_folder(driver->cache->scratch, &error)) return true;
+    report_error(driver->context, NOWHERE, "%s", error.message);
+    return false;
 }
 
 static bool wants_openmp(const Plan *plan) {

@@ -36,6 +36,9 @@ const char *module_build(Driver *driver, const ModuleRequest *request);
 /* Builds several at once, for one target. Each gets a path, or else a failure; only the generator's errors and a
  * missing compiler are reported. A compiler that takes more than `limit_seconds` of CPU time fails. */
 void module_build_all(Driver *driver, ModuleBuild *builds, int count, int limit_seconds);
+/* Makes this driver build in a new folder inside its present one, so that another may build beside it. False after
+ * reporting an error. */
+bool module_use_subfolder(Driver *driver, const char *name);
 /* What tells one installation of a target's compiler from another. */
 const char *module_compiler_key(Driver *driver, const char *target);
 /* Adds a variant for each target, or for the C target one for each of `isas`, of which "native" is resolved. */

@@ -78,11 +78,8 @@ const char *scratch_folder(const char *parent) {
     return scratch.path;
 }
 
-void scratch_empty(void) {
-    int folder = scratch.owner ? open(scratch.path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
-    if (folder < 0) return;
-    remove_children(folder);
-    close(folder);
+void scratch_remove(const char *path) {
+    remove_tree(AT_FDCWD, path);
 }
 
 static bool is_abandoned(int parent, const char *name) {

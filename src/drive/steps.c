@@ -96,6 +96,7 @@ static StringList whole_command(Cache *cache, const Step *step, const char *fold
     words_add_all(arena, &command, step->command);
     /* Fortran also writes a .mod file, which would land in the user's folder. */
     if (step->source && strstr(step->source, ".f90")) words_add(arena, &command, "-J", folder, NULL);
+    if (step->replaces_headers) words_add(arena, &command, "-I", folder, NULL);
     if (step->source) words_add(arena, &command, "-c", arena_printf(arena, "%s/%s", folder, step->source), NULL);
     EACH (object, step->objects) PUSH(arena, command, cache_path(cache, (*object)->key));
     words_add_all(arena, &command, step->libraries);
@@ -173,7 +174,7 @@ static int serve_jobs(Cache *cache, JobList jobs, struct pollfd *outputs) {
 
 static void run_jobs(Cache *cache, JobList jobs) {
     struct pollfd *outputs = NEW_ARRAY(cache->context->arena, struct pollfd, jobs.count);
-    int most = kgen_cpu_count();
+    int most = cache->most_jobs ? cache->most_jobs : kgen_cpu_count();
     for (int next = 0, running = 0; next < jobs.count || running > 0;) {
         while (next < jobs.count && running < most) running += start_job(cache, &jobs.items[next++]);
         if (running > 0) running -= serve_jobs(cache, jobs, outputs);

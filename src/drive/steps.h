@@ -14,6 +14,7 @@ typedef struct Step {
     StringList libraries;        /* after the objects */
     const char *ending;          /* of its output */
     bool is_never_kept;          /* because it reads files that the key cannot see */
+    bool replaces_headers;       /* `files` come before the compiler's own */
 
     const char *key;     /* once asked for */
     const char *failure; /* the command and all that it printed */

@@ -108,7 +108,7 @@ static Contents read_records(const Journal *journal, Arena *arena, StringList li
         ResultList *list = has_text(record, "search", journal->search_name) ? &contents.own : &contents.other;
         Result result;
         if (read_result(journal->space, arena, record, &result)) PUSH(arena, *list, result);
-        contents.is_finished |= has_text(record, "finished", journal->launch);
+        if (record) contents.is_finished = has_text(record, "finished", journal->launch);
         json_decref(record);
     }
     return contents;
@@ -128,11 +128,24 @@ static bool lock(Journal *journal) {
     return false;
 }
 
+static const char *path_of(const Journal *journal, int shard, int shard_count) {
+    Arena *arena = journal->context->arena;
+    return shard_count == 1 ? arena_printf(arena, "%s.jsonl", journal->stem)
+                            : arena_printf(arena, "%s.%d-of-%d.jsonl", journal->stem, shard + 1, shard_count);
+}
+
+const char *journal_find_missing(const Journal *journal, int shard_count) {
+    for (int shard = 0; shard < shard_count; shard++) {
+        const char *path = path_of(journal, shard, shard_count);
+        if (access(path, F_OK) != 0) return path;
+    }
+    return NULL;
+}
+
 bool journal_open(Journal *journal, int shard, int shard_count, bool restarts) {
     Context *context = journal->context;
     Arena *arena = context->arena;
-    journal->path = shard_count == 1 ? arena_printf(arena, "%s.jsonl", journal->stem)
-                                     : arena_printf(arena, "%s.%d-of-%d.jsonl", journal->stem, shard + 1, shard_count);
+    journal->path = path_of(journal, shard, shard_count);
     if (!lock(journal)) return false;
     const char *text = file_read_text(arena, journal->path);
     if (!text || !*text) return append_heading(journal);
@@ -175,7 +188,7 @@ static Contents read_shard(Journal *journal, Arena *arena, const char *path) {
     if (!map_get_string(&journal->ignored, path))
         fprintf(stderr, "kgenc: %s is passed over, as its %s differs\n", path, change);
     map_put_string(lasting, &journal->ignored, arena_printf(lasting, "%s", path), journal);
-    return (Contents){0};
+    return (Contents){.is_finished = read_records(journal, arena, lines).is_finished};
 }
 
 /* For glob. */

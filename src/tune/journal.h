@@ -37,6 +37,8 @@ void journal_finish(Journal *journal);
 /* What the other shards have found, with costs scaled so that the default has `usual_cost`. Counts those that have
  * ended in `finished`. */
 ResultList journal_read_shards(Journal *journal, Arena *arena, double usual_cost, int *finished);
+/* The file of a shard that has none yet, or NULL. */
+const char *journal_find_missing(const Journal *journal, int shard_count);
 void journal_close(Journal *journal);
 
 /* Name to value, for the caller to release. */

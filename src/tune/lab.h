@@ -18,6 +18,7 @@ typedef struct {
     const char *source_hash, *usual_code; /* the latter is a hash of the default's code */
     double limit_seconds;                 /* for one step of a child; 0 until the default has been measured */
     double best_cost;
+    const char *usual_module;
 } Lab;
 
 /* A point on its way through. */
@@ -35,7 +36,9 @@ typedef struct {
     Lab *lab;
     Driver driver;
     Arena *arena;
-    const char *usual_module;
+    const char *folder;
+    struct Builder *builders; /* those at work */
+    int builder_count;
     double deadline; /* after which nothing more is begun; 0 for none */
 } Batch;
 
@@ -59,11 +62,9 @@ Context *lab_context(const Lab *lab, Point point);
 Batch *batch_new(Lab *lab);
 void batch_free(Batch *batch);
 SpecimenList batch_specimens(Batch *batch, PointList points);
-const char *batch_code_hash(const Generation *generation, const char *flags);
-/* Sets each `code`, or else the outcome. */
-void batch_identify(Batch *batch, SpecimenList specimens);
-/* Sets each `module`, or else the outcome. False, after reporting an error, if the default cannot be built. */
-bool batch_build(Batch *batch, SpecimenList specimens, int group_size);
+/* Makes the folder for its files, which go with it. False after reporting an error. */
+bool batch_use_folder(Batch *batch);
+void batch_fail(const Batch *batch, Specimen *specimen, Outcome outcome, const char *message);
 
 /* What a child does, and what it answers. */
 typedef struct {
@@ -86,9 +87,23 @@ typedef struct {
  * False after reporting that a child could not prepare. */
 bool batch_examine(Batch *batch, SpecimenList specimens, const Examiner *examiner, SpecimenSink *sink, void *data);
 void batch_heartbeat(FILE *heartbeat);
+void batch_note(const Batch *batch, Specimen *specimen, const Finding *finding);
+
+/* build.c */
+const char *batch_code_hash(const Generation *generation, const char *flags);
+/* Gives the default's module, or NULL after reporting an error. */
+const char *batch_build_usual(Batch *batch);
+/* Once finished, each specimen has failed, or has a `code`; and a `module` too, unless that code is a key of
+ * `known_codes` or is an earlier specimen's. With NULL for those, each is built, alone in its file as the user will
+ * build it. False after reporting an error. */
+bool batch_start_building(Batch *batch, SpecimenList specimens, const Map *known_codes, int most_builders);
+void batch_finish_building(Batch *batch);
 
 /* measure.c. Checks each against the default's outputs and measures it. In a race none is dropped for being slow, and
  * a specimen may be listed many times. */
 bool batch_measure(Batch *batch, SpecimenList specimens, bool is_race, SpecimenSink *sink, void *data);
-/* race.c. Sets the report's finalists and its best point. False after reporting an error. */
+/* race.c. About how long a race takes, from the seconds for building the default, for its first measurement in a
+ * child, and for a further one. */
+double lab_race_seconds(double building, double first_lap, double lap);
+/* Sets the report's finalists and its best point. False after reporting an error. */
 bool lab_race(Lab *lab, TuneReport *tuned);

@@ -1,24 +1,22 @@
 /* In the child: a candidate runs once on fresh inputs and poisoned outputs, between unmapped pages, and must give what
  * the default gave. Only then is it timed. Its cost is the geometric mean over the bench blocks. */
-#include "check/arrays.h"
-#include "check/compare.h"
+#include "support.h"
 #include "tune/lab.h"
-#include "value.h"
+#include "tune/workload.h"
 
-#include <float.h>
 #include <math.h>
 #include <string.h>
 
-/* Each bench block is timed for about SAMPLING_SECONDS, unless a rough timing is SLOW_FACTOR above the best. */
-static const double SAMPLING_SECONDS = 0.015, SHORTEST_SAMPLE = 50e-6, SLOW_FACTOR = 2, LONG_CALL_SECONDS = 0.005;
+/* How long each bench block is timed for, unless a rough timing is SLOW_FACTOR above the best. */
+static const double SEARCH_SECONDS = 0.004, RACE_SECONDS = 0.02, SLOW_FACTOR = 2;
+static const double SHORTEST_SAMPLE = 75e-6, LONG_CALL_SECONDS = 0.005;
 
 typedef struct {
     int bench; /* its place in the kernel */
-    Arrays inputs, expected, actual;
-    Tolerance *tolerances;
+    Workload workload;
     KgenCall *call; /* of the candidate under way */
     double seconds; /* a rough timing of it */
-} Workload;
+} Station;
 
 typedef struct {
     Batch *batch;
@@ -26,49 +24,10 @@ typedef struct {
     bool is_race;
     FILE *heartbeat;
     KgenDevice *device;
-    LIST(Workload) workloads;
+    LIST(Station) stations;
     const KgenModule *module; /* of the candidate under way */
     const KgenVariant *variant;
 } Rig;
-
-static bool call_once(const Rig *rig, KgenCall *call, Arrays *arrays, KgenError *error) {
-    batch_heartbeat(rig->heartbeat);
-    arrays_lend(arrays, call);
-    if (!kgen_call_once(call, rig->variant, rig->device, error)) return false;
-    if (call->kernel->result != KGEN_VOID)
-        kgen_value_store(call->kernel->result, arrays->arguments[arrays->count - 1].data, call->result);
-    return true;
-}
-
-/* Right answers differ by rounding errors, which add up like a random walk over the work that goes into an element. */
-static Tolerance tolerance_for(const Workload *workload, const KgenCall *call, int k) {
-    const KgenParameter *parameter = &workload->expected.parameters[k];
-    Tolerance tolerance = {.skips_poison = parameter->role == KGEN_OUT};
-    if (kgen_type_kind(parameter->type) != 'f') return tolerance;
-    OutputSummary summary = compare_summarize(parameter, &workload->expected.arguments[k], NULL);
-    double flops, bytes, epsilon = parameter->type == KGEN_F32 ? FLT_EPSILON : DBL_EPSILON;
-    kgen_call_work(call, &flops, &bytes);
-    double work = fmax(flops, bytes) / fmax(1, (double)summary.count), stated = call->bench->tolerance;
-    tolerance.uniform = summary.largest * (stated >= 0 ? stated : epsilon * (32 + sqrt(work)));
-    return tolerance;
-}
-
-static bool prepare_workload(Rig *rig, Workload *workload, KgenCall *call, KgenError *error) {
-    Arena *arena = rig->batch->arena;
-    if (!arrays_new(arena, call, &workload->inputs) || !arrays_new(arena, call, &workload->expected) ||
-        !arrays_new(arena, call, &workload->actual))
-        return kgen_fail(error, "there is not enough memory");
-    arrays_reset(&workload->inputs, NULL, false, false);
-    arrays_lend(&workload->inputs, call);
-    if (!kgen_call_fill(call, 0, error)) return false;
-    arrays_reset(&workload->expected, &workload->inputs, true, false);
-    if (!call_once(rig, call, &workload->expected, error)) return false;
-    workload->tolerances = NEW_ARRAY(arena, Tolerance, workload->expected.count);
-    for (int k = 0; k < workload->expected.count; k++)
-        if (parameter_is_output(&workload->expected.parameters[k]))
-            workload->tolerances[k] = tolerance_for(workload, call, k);
-    return true;
-}
 
 static KgenCall *new_call(const Rig *rig, const KgenKernel *kernel, int bench, KgenError *error) {
     return kgen_call_new(kernel, &kernel->cases[bench], rig->request->settings.items, rig->request->settings.count,
@@ -97,7 +56,7 @@ static bool is_wanted(StringList labels, const char *label) {
 static bool prepare(void *data, FILE *heartbeat, KgenError *error) {
     Rig *rig = data;
     rig->heartbeat = heartbeat;
-    if (!(rig->module = kgen_module_load(rig->batch->usual_module, error))) return false;
+    if (!(rig->module = kgen_module_load(rig->batch->lab->usual_module, error))) return false;
     const KgenKernel *kernel = rig->module->kernels;
     rig->variant = kernel->variants;
     KgenDeviceChoice choice = driver_device_choice(&rig->batch->driver, rig->variant->target);
@@ -105,48 +64,22 @@ static bool prepare(void *data, FILE *heartbeat, KgenError *error) {
         return false;
     for (int bench = 0; bench < kernel->case_count; bench++) {
         if (!is_wanted(rig->request->labels, kernel->cases[bench].label)) continue;
-        Workload workload = {.bench = bench};
-        KgenCall *call = new_call(rig, kernel, bench, error);
-        if (!call || !prepare_workload(rig, &workload, call, error)) return false;
-        kgen_call_free(call);
-        PUSH(rig->batch->arena, rig->workloads, workload);
+        Station station = {.bench = bench, .workload = {.arena = rig->batch->arena, .device = rig->device}};
+        batch_heartbeat(heartbeat);
+        station.call = new_call(rig, kernel, bench, error);
+        if (!station.call || !workload_open(&station.workload, station.call, rig->variant, error)) return false;
+        PUSH(rig->batch->arena, rig->stations, station);
     }
     return true;
 }
 
-static bool has_same_arguments(const KgenCall *call, const Arrays *arrays) {
-    bool is_same = call->kernel->parameter_count == arrays->count - 1 &&
-                   call->kernel->result == arrays->parameters[arrays->count - 1].type;
-    for (int k = 0; is_same && k < arrays->count - 1; k++) {
-        const KgenArgument *own = &call->arguments[k], *usual = &arrays->arguments[k];
-        const KgenParameter *parameter = &call->kernel->parameters[k];
-        is_same = parameter->type == arrays->parameters[k].type &&
-                  parameter->alignment == arrays->parameters[k].alignment && own->value.u == usual->value.u &&
-                  memcmp(own->extent, usual->extent, sizeof own->extent) == 0 &&
-                  memcmp(own->stride, usual->stride, sizeof own->stride) == 0;
-    }
-    return is_same;
-}
-
-static const char *find_wrong(Arena *arena, const Workload *workload) {
-    static const int64_t from_zero[KGEN_MAX_RANK];
-    const Arrays *actual = &workload->actual;
-    const char *wrong = arrays_find_damage(arena, actual, &workload->inputs, false);
-    for (int k = 0; k < actual->count && !wrong; k++) {
-        if (!parameter_is_output(&actual->parameters[k])) continue;
-        Comparison comparison = {&actual->parameters[k], &workload->expected.arguments[k], &actual->arguments[k],
-                                 from_zero, workload->tolerances[k]};
-        wrong = compare_output(arena, &comparison, &(Deviation){0});
-    }
-    return wrong;
-}
-
-static Outcome check_workload(Rig *rig, Workload *workload, KgenError *error) {
-    arrays_reset(&workload->actual, &workload->inputs, true, false);
-    double start = kgen_now();
-    if (!call_once(rig, workload->call, &workload->actual, error)) return OUTCOME_CRASH;
-    workload->seconds = rig->variant->device == KGEN_CPU ? kgen_now() - start : 0;
-    const char *wrong = find_wrong(rig->batch->arena, workload);
+static Outcome check_station(Rig *rig, Station *station, KgenError *error) {
+    batch_heartbeat(rig->heartbeat);
+    double seconds = workload_call(&station->workload, station->call, rig->variant, error);
+    if (isnan(seconds)) return OUTCOME_CRASH;
+    /* On a device, the first call also loads or compiles the code. */
+    station->seconds = rig->variant->device == KGEN_CPU ? seconds : 0;
+    const char *wrong = workload_find_wrong(&station->workload);
     if (wrong) kgen_fail(error, "%s", wrong);
     return wrong ? OUTCOME_WRONG : OUTCOME_OK;
 }
@@ -179,7 +112,7 @@ static bool is_about_time(const Rig *rig) {
 }
 
 /* Gives the objective, or NaN after a failure. */
-static double measure_workload(Rig *rig, Workload *workload, int64_t repeat, bool is_rough, KgenError *error) {
+static double measure_station(Rig *rig, Station *station, int64_t repeat, bool is_rough, KgenError *error) {
     const char *objective = is_rough ? "time" : rig->request->objective;
     size_t length = strncmp(objective, "papi:", 5) == 0 ? strlen(objective) : strcspn(objective, ":");
     KgenProbe probe;
@@ -188,10 +121,9 @@ static double measure_workload(Rig *rig, Workload *workload, int64_t repeat, boo
     if (!kgen_probe_open(&probe, arena_strndup(rig->batch->arena, objective, length), rig->device, counted, error))
         return NAN;
     batch_heartbeat(rig->heartbeat);
-    arrays_reset(&workload->actual, &workload->inputs, false, false);
-    arrays_lend(&workload->actual, workload->call);
-    KgenOptions options = {.repeat = repeat, .probes = &probe, .probe_count = 1};
-    bool is_measured = kgen_call_measure(workload->call, rig->variant, rig->device, &options, &measurement, error);
+    workload_lend(&station->workload, station->call);
+    KgenOptions options = {.repeat = repeat, .probes = &probe, .probe_count = 1, .is_warm = true};
+    bool is_measured = kgen_call_measure(station->call, rig->variant, rig->device, &options, &measurement, error);
     kgen_probe_close(&probe);
     if (!is_measured) return NAN;
     return is_rough || is_about_time(rig) ? measurement.seconds.median : objective_of(objective, &measurement, error);
@@ -200,18 +132,19 @@ static double measure_workload(Rig *rig, Workload *workload, int64_t repeat, boo
 /* A first call that is long says enough; a short one is mostly cold caches. */
 static double rough_cost(Rig *rig, KgenError *error) {
     double cost = 1;
-    EACH (workload, rig->workloads) {
-        if (workload->seconds < LONG_CALL_SECONDS) workload->seconds = measure_workload(rig, workload, 1, true, error);
-        cost *= pow(workload->seconds, 1.0 / rig->workloads.count);
+    EACH (station, rig->stations) {
+        if (station->seconds < LONG_CALL_SECONDS) station->seconds = measure_station(rig, station, 1, true, error);
+        cost *= pow(station->seconds, 1.0 / rig->stations.count);
     }
     return cost;
 }
 
 static double careful_cost(Rig *rig, KgenError *error) {
     double cost = 1, shortest = rig->variant->device == KGEN_CPU ? SHORTEST_SAMPLE : 10 * SHORTEST_SAMPLE;
-    EACH (workload, rig->workloads) {
-        int64_t repeat = (int64_t)ceil(SAMPLING_SECONDS / fmax(workload->seconds, shortest));
-        cost *= pow(measure_workload(rig, workload, repeat, false, error), 1.0 / rig->workloads.count);
+    EACH (station, rig->stations) {
+        int64_t repeat =
+            (int64_t)ceil((rig->is_race ? RACE_SECONDS : SEARCH_SECONDS) / fmax(station->seconds, shortest));
+        cost *= pow(measure_station(rig, station, repeat, false, error), 1.0 / rig->stations.count);
     }
     return cost;
 }
@@ -220,12 +153,12 @@ static Outcome set_up(Rig *rig, const Specimen *specimen, KgenError *error) {
     if (!(rig->module = kgen_module_load(specimen->module, error))) return OUTCOME_COMPILE_ERROR;
     const KgenKernel *kernel = &rig->module->kernels[specimen->kernel];
     rig->variant = kernel->variants;
-    EACH (workload, rig->workloads) {
-        kgen_call_free(workload->call);
-        if (!(workload->call = new_call(rig, kernel, workload->bench, error))) return OUTCOME_REFUSED;
-        if (!has_same_arguments(workload->call, &workload->inputs))
+    EACH (station, rig->stations) {
+        kgen_call_free(station->call);
+        if (!(station->call = new_call(rig, kernel, station->bench, error))) return OUTCOME_REFUSED;
+        if (!workload_fits(&station->workload, station->call))
             return kgen_fail(error, "its arguments are not those of the default"), OUTCOME_REFUSED;
-        Outcome outcome = specimen->is_checked ? OUTCOME_OK : check_workload(rig, workload, error);
+        Outcome outcome = specimen->is_checked ? OUTCOME_OK : check_station(rig, station, error);
         if (outcome != OUTCOME_OK) return outcome;
     }
     return OUTCOME_OK;
@@ -243,9 +176,12 @@ static Outcome try_specimen(Rig *rig, const Specimen *specimen, double *cost, Kg
 }
 
 static void examine(void *data, const Specimen *specimen, Finding *finding) {
+    Rig *rig = data;
     KgenError error = {""};
-    finding->outcome = try_specimen(data, specimen, &finding->cost, &error);
-    finding->ends_child = finding->outcome == OUTCOME_CRASH;
+    finding->outcome = try_specimen(rig, specimen, &finding->cost, &error);
+    /* No fence guards a device's memory, so a wrong candidate may have spoilt the inputs there. */
+    finding->ends_child =
+        finding->outcome == OUTCOME_CRASH || (finding->outcome == OUTCOME_WRONG && rig->variant->device != KGEN_CPU);
     KGEN_SET_TEXT(finding->message, "%s", error.message);
 }
 

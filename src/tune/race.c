@@ -1,6 +1,7 @@
 /* The best of many noisy timings is mostly the luckiest. So the finalists and the default are timed again, in turns, so
  * that they share the machine's moods: first a heat among many, then a final that alone decides. A winner must beat the
  * default in nearly every round, and then pass `kgenc check`. */
+#include "affinity.h"
 #include "check/check.h"
 #include "tune/lab.h"
 
@@ -107,8 +108,8 @@ static const char *first_failure(Arena *arena, const Context *context, VerdictLi
     return NULL;
 }
 
-/* The search compared it with the default, at the bench blocks' sizes. This compares it with the interpreter, at many
- * others. Gives what is wrong, or NULL. */
+/* The search compared it with the default, at the bench blocks' sizes. This compares it at many others with what
+ * the interpreter makes of the default, so a param that drops a tail is caught too. Gives what is wrong, or NULL. */
 static const char *find_fault(Lab *lab, Point point) {
     Batch *batch = batch_new(lab);
     Context *context = batch->driver.context;
@@ -116,13 +117,12 @@ static const char *find_fault(Lab *lab, Point point) {
     CheckRequest request = {.generate = lab->options, .settings = asked->settings, .limit_seconds = CHECK_SECONDS};
     request.label = asked->labels.count == 1 ? asked->labels.items[0] : NULL;
     PUSH(batch->arena, request.targets, lab->options.target);
-    DefinitionList values = lab_values(lab, batch->arena, point);
-    EACH (value, values) PUSH(batch->arena, context->definitions, {value->name, value->value, true});
+    request.compiled_definitions = lab_values(lab, batch->arena, point);
     EACH (definition, context->definitions) definition->is_used = true;
     Setting *flags = &batch->driver.settings.items[lab_flags_setting(lab)];
     flags->value = arena_printf(batch->arena, "%s %s", flags->value, lab_flags(lab, point));
     VerdictList verdicts = {0};
-    check_run(&batch->driver, &request, &verdicts);
+    if (batch_use_folder(batch)) check_run(&batch->driver, &request, &verdicts);
     const char *fault = first_failure(lab->space->arena, context, verdicts);
     batch_free(batch);
     return fault;
@@ -136,8 +136,10 @@ static bool race_finalists(Batch *batch, TuneReport *tuned) {
     SpecimenList specimens = batch_specimens(batch, choose_field(batch->lab, &tuned->search, batch->arena));
     Race race = {batch, NEW_ARRAY(batch->arena, Runner, specimens.count), specimens.count};
     for (int i = 0; i < race.count; i++) race.runners[i].specimen = specimens.items[i];
-    /* Each alone in its file, as it will be when the user builds it. */
-    if (!batch_build(batch, specimens, 1)) return false;
+    specimens.items[0]->module = batch->lab->usual_module;
+    if (!batch_start_building(batch, (SpecimenList){specimens.items + 1, race.count - 1, 0}, NULL, kgen_cpu_count()))
+        return false;
+    batch_finish_building(batch);
     if (race.count > FINAL_SIZE + 1 && !run_rounds(&race, HEAT_ROUNDS)) return false;
     if (race.count > FINAL_SIZE + 1) race.count = FINAL_SIZE + 1;
     if (!run_rounds(&race, race.count > 1 ? FINAL_ROUNDS : 1)) return false;
@@ -145,6 +147,14 @@ static bool race_finalists(Batch *batch, TuneReport *tuned) {
     tuned->best_cost = tuned->usual_cost = race.runners->standing.cost;
     qsort(tuned->finalists.items, (size_t)race.count, sizeof(Finalist), best_first);
     return true;
+}
+
+double lab_race_seconds(double building, double first_lap, double lap) {
+    /* The check compiles twice, and runs scalar code at the full size. */
+    double checking = 2 + 2 * building + 3 * first_lap;
+    int laps = HEAT_ROUNDS * (HEAT_SIZE + 1) + FINAL_ROUNDS * (FINAL_SIZE + 1);
+    return building * ceil((double)HEAT_SIZE / kgen_cpu_count()) + 2 * first_lap +
+           (HEAT_SIZE + FINAL_SIZE) * fmin(first_lap, 2 * lap) + laps * lap + checking;
 }
 
 bool lab_race(Lab *lab, TuneReport *tuned) {

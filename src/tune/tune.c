@@ -18,6 +18,8 @@
 /* A step may take LIMIT_FACTOR times what all of the default's took, and a little more; on a device, that covers the
  * driver's compiler too. */
 enum { LIMIT_FACTOR = 10, CPU_GRACE_SECONDS = 3, DEVICE_GRACE_SECONDS = 60, BAR_WIDTH = 20 };
+/* CPUs that are left to a GPU's measurement, and how long another rank may take to appear. */
+enum { SPARED_CPUS = 2, RANK_SECONDS = 60 };
 
 typedef struct {
     Lab lab;
@@ -28,6 +30,7 @@ typedef struct {
     Map by_point, by_code; /* results that need not be measured again */
     int quota, own_count;
     double spent, last_time; /* the seconds that the own results account for, and when the last came */
+    double race_seconds;     /* of --time, kept back for the race */
     double usual_cost;
     bool has_failed;
 } Tuner;
@@ -41,8 +44,8 @@ static void show_status(const Tuner *tuner, const char *format, const char *text
 static void show_progress(const Tuner *tuner) {
     const SearchSpace *space = tuner->search->space;
     double total = fmin(tuner->quota, space->is_complete ? space->pool.count : space_size(space));
-    double share =
-        fmin(fmax(tuner->own_count / total, tuner->request->seconds ? tuner->spent / tuner->request->seconds : 0), 1);
+    double seconds = tuner->request->seconds - tuner->race_seconds;
+    double share = fmin(fmax(tuner->own_count / total, seconds > 0 ? tuner->spent / seconds : 0), 1);
     int filled = (int)(share * BAR_WIDTH);
     double left = tuner->spent * (1 - share) / share;
     char text[256];
@@ -95,60 +98,69 @@ static KgenDeviceKind device_kind(const Tuner *tuner) {
     return toolchain_of(tuner->lab.options.target)->device;
 }
 
-/* OpenCL's compiler runs when a candidate is first called, where a failure would take the whole group with it. */
-static int group_size(const Tuner *tuner, int count) {
-    return device_kind(tuner) == KGEN_OPENCL ? 1 : (count + kgen_cpu_count() - 1) / kgen_cpu_count();
+static double search_seconds_left(const Tuner *tuner) {
+    return tuner->request->seconds - tuner->race_seconds - tuner->spent;
 }
 
-static void evaluate_specimens(Tuner *tuner, Batch *batch, SpecimenList specimens) {
+/* Some proposals on their way. */
+typedef struct {
+    Batch *batch; /* NULL if there were none */
+    SpecimenList specimens;
+} Round;
+
+static void measure_round(Tuner *tuner, Round round) {
+    Batch *batch = round.batch;
     SpecimenList fresh = {0}, twins = {0};
     Map codes = {0};
-    batch_identify(batch, specimens);
-    EACH (specimen, specimens) {
+    if (tuner->request->seconds) batch->deadline = tuner->last_time + search_seconds_left(tuner);
+    EACH (specimen, round.specimens) {
         const Result *result = &(*specimen)->result;
         if (result->outcome != OUTCOME_OK) record(tuner, *result);
         if (result->outcome != OUTCOME_OK || recall(tuner, &tuner->by_code, result->code, result->point)) continue;
         PUSH(batch->arena, *(map_get_string(&codes, result->code) ? &twins : &fresh), *specimen);
         map_put_string(batch->arena, &codes, result->code, result);
     }
-    if (fresh.count == 0 || (tuner->has_failed |= !batch_build(batch, fresh, group_size(tuner, fresh.count)))) return;
-    EACH (specimen, fresh)
-        if ((*specimen)->result.outcome != OUTCOME_OK) record(tuner, (*specimen)->result);
     tuner->has_failed |= !batch_measure(batch, fresh, false, record_specimen, tuner);
     EACH (twin, twins) recall(tuner, &tuner->by_code, (*twin)->result.code, (*twin)->result.point);
 }
 
-static void evaluate(Tuner *tuner, PointList points) {
-    Batch *batch = batch_new(&tuner->lab);
-    PointList unknown = {0};
-    if (tuner->request->seconds) batch->deadline = tuner->last_time + tuner->request->seconds - tuner->spent;
-    EACH (point, points)
-        if (!recall(tuner, &tuner->by_point, point_key(tuner->search->space, batch->arena, *point), *point))
-            PUSH(batch->arena, unknown, *point);
-    evaluate_specimens(tuner, batch, batch_specimens(batch, unknown));
-    batch_free(batch);
+typedef struct {
+    double times[4]; /* when building began, when it ended, and when each of two measurements did */
+    int count;
+} Stopwatch;
+
+static void note_time(void *data, Specimen *specimen) {
+    (void)specimen;
+    Stopwatch *watch = data;
+    watch->times[watch->count++] = kgen_now();
 }
 
-/* Even when resuming: it shows that the kernel runs, and how long a step may take. */
-static bool evaluate_usual(Tuner *tuner) {
-    Lab *lab = &tuner->lab;
-    Batch *batch = batch_new(lab);
-    SpecimenList specimens = batch_specimens(batch, (PointList){&lab->space->usual, 1, 1});
-    Result *result = &specimens.items[0]->result;
-    result->code = lab->usual_code;
-    lab->limit_seconds = tuner->request->timeout;
-    bool is_built = batch_build(batch, specimens, 1);
-    double start = kgen_now();
-    bool is_run = is_built && batch_measure(batch, specimens, true, NULL, NULL);
+static void set_limits(Tuner *tuner, const double *times) {
     int grace = device_kind(tuner) == KGEN_CPU ? CPU_GRACE_SECONDS : DEVICE_GRACE_SECONDS;
-    if (!lab->limit_seconds) lab->limit_seconds = grace + LIMIT_FACTOR * (kgen_now() - start);
-    if (is_run && result->outcome != OUTCOME_OK)
+    if (!tuner->lab.limit_seconds) tuner->lab.limit_seconds = grace + LIMIT_FACTOR * (times[2] - times[1]);
+    double race = lab_race_seconds(times[1] - times[0], times[2] - times[1], times[3] - times[2]);
+    bool races = tuner->request->shard_count == 1 || tuner->request->launch;
+    tuner->race_seconds = races ? fmin(race, tuner->request->seconds / 2) : 0;
+}
+
+/* Even when resuming: it shows that the kernel runs, and how long things take. Its module lasts as long as `batch`. */
+static bool evaluate_usual(Tuner *tuner, Batch *batch) {
+    Lab *lab = &tuner->lab;
+    Stopwatch watch = {{kgen_now()}, 1};
+    Specimen usual = {.result = {.point = lab->space->usual, .code = lab->usual_code, .message = ""}};
+    lab->limit_seconds = tuner->request->timeout;
+    if (!(usual.module = lab->usual_module = batch_build_usual(batch))) return false;
+    note_time(&watch, &usual);
+    if (!batch_measure(batch, (SpecimenList){(Specimen *[]){&usual, &usual}, 2, 2}, true, note_time, &watch))
+        return false;
+    if (usual.result.outcome != OUTCOME_OK) {
         report_error(lab->driver->context, NOWHERE, "cannot measure the default of %s: %s", tuner->tuned->kernel,
-                     result->message);
-    bool is_sound = is_run && result->outcome == OUTCOME_OK;
-    if (is_sound && isnan(tuner->usual_cost)) record(tuner, *result);
-    batch_free(batch);
-    return is_sound;
+                     usual.result.message);
+        return false;
+    }
+    set_limits(tuner, watch.times);
+    if (isnan(tuner->usual_cost)) record(tuner, usual.result);
+    return true;
 }
 
 /* Gives how many other shards of this launch have ended. */
@@ -168,22 +180,52 @@ static int learn_from_shards(Tuner *tuner) {
     return finished;
 }
 
-/* Larger batches share the compiler's start-up among more candidates; smaller ones learn sooner. */
-static int batch_size(const Tuner *tuner) {
-    const TuneRequest *request = tuner->request;
-    bool learns = request->strategy == STRATEGY_MODEL || request->strategy == STRATEGY_GENETIC;
-    double size = learns ? fmin(fmax(4 * kgen_cpu_count(), 8), 16) : fmin(fmax(12 * kgen_cpu_count(), 24), 64);
-    if (request->seconds) size = fmin(size, ceil((request->seconds - tuner->spent) * tuner->own_count / tuner->spent));
-    return (int)fmin(size, tuner->quota - tuner->own_count);
+static bool learns(const Tuner *tuner) {
+    return tuner->request->strategy == STRATEGY_MODEL || tuner->request->strategy == STRATEGY_GENETIC;
+}
+
+/* Compilers beside a CUDA kernel do not disturb it. But proposals are then a round behind the results, which costs a
+ * strategy that learns some evaluations. */
+static bool builds_while_measuring(const Tuner *tuner) {
+    return device_kind(tuner) == KGEN_CUDA && kgen_cpu_count() > 2 * SPARED_CPUS &&
+           (!learns(tuner) || !tuner->request->budget);
+}
+
+/* Larger rounds share the compiler's start-up among more candidates; smaller ones learn sooner. */
+static int round_size(const Tuner *tuner, int pending) {
+    double size = fmin(fmax(24 * kgen_cpu_count(), 32), 128);
+    if (learns(tuner)) size = fmin(size, fmax(fmin(fmax(4 * kgen_cpu_count(), 8), 16), tuner->own_count / 4.0));
+    if (tuner->request->seconds)
+        size = fmin(size, ceil(search_seconds_left(tuner) * tuner->own_count / tuner->spent) - pending);
+    return (int)fmin(size, tuner->quota - tuner->own_count - pending);
+}
+
+/* `pending` proposals have no result yet. */
+static Round begin_round(Tuner *tuner, int pending) {
+    int size = round_size(tuner, pending);
+    if (size <= 0 || tuner->has_failed) return (Round){0};
+    if (tuner->request->shard_count > 1) learn_from_shards(tuner);
+    PointList points = search_propose(tuner->search, size), unknown = {0};
+    if (points.count == 0) return (Round){0};
+    Batch *batch = batch_new(&tuner->lab);
+    EACH (point, points)
+        if (!recall(tuner, &tuner->by_point, point_key(tuner->search->space, batch->arena, *point), *point))
+            PUSH(batch->arena, unknown, *point);
+    Round round = {batch, batch_specimens(batch, unknown)};
+    int builders = kgen_cpu_count() - (pending ? SPARED_CPUS : 0);
+    tuner->has_failed |= !batch_start_building(batch, round.specimens, &tuner->by_code, builders);
+    return round;
 }
 
 static void search_space(Tuner *tuner) {
-    for (int size; !tuner->has_failed && (size = batch_size(tuner)) > 0;) {
-        if (tuner->request->shard_count > 1) learn_from_shards(tuner);
-        PointList points = search_propose(tuner->search, size);
+    for (Round round = begin_round(tuner, 0), next; round.batch; round = next) {
         int before = tuner->own_count;
-        if (points.count) evaluate(tuner, points);
-        if (tuner->own_count == before) return;
+        batch_finish_building(round.batch);
+        next = builds_while_measuring(tuner) ? begin_round(tuner, round.specimens.count) : (Round){0};
+        if (!tuner->has_failed) measure_round(tuner, round);
+        bool is_late = round.specimens.count && tuner->own_count == before;
+        batch_free(round.batch);
+        if (!next.batch && !is_late) next = begin_round(tuner, 0);
     }
 }
 
@@ -239,14 +281,26 @@ static bool resume(Tuner *tuner) {
     return true;
 }
 
+static bool await_ranks(Tuner *tuner) {
+    int count = tuner->request->shard_count;
+    show_status(tuner, "%s: %s ", "waiting for the other ranks");
+    for (double start = kgen_now(); learn_from_shards(tuner) < count - 1; usleep(200000)) {
+        const char *missing = kgen_now() - start > RANK_SECONDS ? journal_find_missing(&tuner->journal, count) : NULL;
+        if (!missing) continue;
+        report_error(tuner->lab.driver->context, NOWHERE, "%s has not appeared; the ranks must share that folder",
+                     missing);
+        tuner->has_failed = true;
+        return false;
+    }
+    return true;
+}
+
 /* Gives whether this process is the one to race the finalists. */
 static bool gather(Tuner *tuner) {
     const TuneRequest *request = tuner->request;
     journal_finish(&tuner->journal);
     if (request->shard_count > 1 && (!request->launch || request->shard > 0)) return false;
-    show_status(tuner, "%s: %s ", "waiting for the other ranks");
-    while (request->launch && learn_from_shards(tuner) < request->shard_count - 1) usleep(200000);
-    if (!request->is_merge) return true;
+    if (!request->is_merge) return !request->launch || await_ranks(tuner);
     int before = tuner->search->results.count;
     learn_from_shards(tuner);
     if (tuner->search->results.count > before) return true;
@@ -304,11 +358,13 @@ static bool tune_kernel(Driver *driver, const TuneRequest *request, GenerateOpti
                      .usual_cost = NAN};
     if (!lab_open(&tuner->lab)) return false;
     search_start(tuner->search, &tuned->space, request->strategy, request->seed, request->shard, request->shard_count);
-    bool is_done = resume(tuner) && evaluate_usual(tuner);
+    Batch *usual = batch_new(&tuner->lab);
+    bool is_done = resume(tuner) && evaluate_usual(tuner, usual);
     if (is_done) search_space(tuner);
     is_done = is_done && !tuner->has_failed && finish(tuner);
     show_status(tuner, "%.0s%s", "");
     journal_close(&tuner->journal);
+    batch_free(usual);
     return is_done;
 }
 
