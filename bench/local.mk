@@ -4,4 +4,4 @@ bench_race_LDADD = $(COMPILER_LIBS)
 EXTRA_DIST += bench/plain.c bench/race.py
 include bench/fortran/local.mk
 include bench/gpu/local.mk
-EXTRA_DIST += bench/extra
+EXTRA_DIST += bench/extra bench/peers

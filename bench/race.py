@@ -50,6 +50,8 @@ class Builder:
         self.folder: Path = options.build.resolve() / "bench" / "work"
         self.folder.mkdir(parents=True, exist_ok=True)
         self.openmp = ["-fopenmp"] if options.threads != 1 else []
+        macros = run(["gcc", f"-march={options.march}", "-dM", "-E", "-xc", os.devnull])
+        self.is_wide = options.isa in ("native", "avx512") and "__AVX512F__" in macros
 
     def cached(self, command: list[str | Path], suffix: str) -> Path:
         key = hashlib.sha256()
@@ -83,11 +85,10 @@ class Builder:
         return self.cached([compiler, "-shared", "-Wl,-Bsymbolic", *self.openmp, shim, code, *libraries, "-lm"], ".so")
 
     def plain_runners(self, shim: Path, plain: Path) -> list[Runner]:
-        is_wide = self.options.isa in ("native", "avx512") and "avx512f" in Path("/proc/cpuinfo").read_text()
-        machine = ["-march=native"] + ([] if is_wide else ["-mno-avx512f"])
+        machine = [f"-march={self.options.march}"] + ([] if self.is_wide else ["-mno-avx512f"])
         runners = []
         for compiler in ("gcc", "clang-19"):
-            for width in (256, 512) if is_wide else (256,):
+            for width in (256, 512) if self.is_wide else (256,):
                 flags = ["-O3", *machine, "-ffast-math", "-fopenmp-simd", f"-mprefer-vector-width={width}"]
                 flags += ["-fveclib=libmvec"] if "clang" in compiler else []
                 if shutil.which(compiler):
@@ -95,12 +96,11 @@ class Builder:
         return runners
 
     def peer_runners(self, shim: Path, kernel: str) -> list[Runner]:
-        """bench/peers/PEER/build KERNEL FOLDER prints what to link, or nothing if it has no such kernel here."""
+        """bench/peers/PEER/build KERNEL FOLDER prints a line of things to link for each way it has to do the work."""
         runners = []
         for script in sorted(BENCH.glob("peers/*/build")) if self.options.peers else []:
-            words = run([script, kernel, self.folder], DEFINES=" ".join(self.options.define)).split()
-            if words:
-                inputs: list[str | Path] = [word if word.startswith("-") else Path(word) for word in words]
+            for line in run([script, kernel, self.folder], ISA="avx512" if self.is_wide else "avx2").splitlines():
+                inputs: list[str | Path] = [word if word.startswith("-") else Path(word) for word in line.split()]
                 library = self.cached(["cc", "-shared", "-Wl,-Bsymbolic", shim, *inputs, "-lm"], ".so")
                 runners.append(Runner(script.parent.name, library))
         return runners
@@ -133,10 +133,12 @@ def race(options: argparse.Namespace, source: Path, module: Path, runners: list[
             sys.exit(f"{source.stem}: {runner.name} is off by {error:.2g} of the result's norm")
     ours = results[0][1]
     best, seconds, _ = min(plain, key=lambda result: result[1])
-    peers = "".join(f"  {time / ours:.2f}x {runner.name}" for runner, time, _ in results[1:] if not runner.is_plain)
+    slowest_first = sorted(results[1:], key=lambda result: -result[1])
+    fastest = {runner.name: time for runner, time, _ in slowest_first if not runner.is_plain}
+    peers = "".join(f"  {time / ours:.2f}x {name}" for name, time in fastest.items())
     print(f"{source.stem:14}{1e6 * ours:14.3f}{1e6 * seconds:14.3f}  {best.name:14}{seconds / ours:6.2f}x{peers}",
           flush=True)
-    return float(seconds / ours)
+    return seconds / ours
 
 
 def main() -> None:
@@ -145,6 +147,7 @@ def main() -> None:
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="the build folder")
     parser.add_argument("--cc", default="cc", help="the compiler for kgenc's output")
     parser.add_argument("--isa", default="native", help="avx2 holds plain C to AVX2 as well")
+    parser.add_argument("--march", default="native", help="the processor that plain C is built for")
     parser.add_argument("--threads", type=int, default=1, help="0 for all")
     parser.add_argument("--case", default="", help="the label of a bench block")
     parser.add_argument("--set", action="append", default=[], metavar="NAME=VALUE")
