@@ -110,6 +110,7 @@ typedef struct {
     KgenDeviceKind device;
     bool (*is_supported)(void); /* by this CPU; NULL for always */
     /* Passes each `value` and `buffer`. `result` is on the device; `queue` is a cl_command_queue or a cudaStream_t.
+     * On the CPU it is NULL, or a double to which the call may add seconds that are not to be timed.
      * Gives the launcher's status: 0 for success. */
     int (*call)(const KgenArgument *arguments, void *result, void *queue);
 } KgenVariant;

@@ -91,7 +91,8 @@ static void fetch_result(Launch *launch) {
 
 static void run(void *data) {
     Launch *launch = data;
-    int status = launch->variant->call(launch->arguments, launch->result, launch->device->queue);
+    void *queue = launch->variant->device == KGEN_CPU ? &launch->device->started : launch->device->queue;
+    int status = launch->variant->call(launch->arguments, launch->result, queue);
     enum { OPENCL_INVALID_DEVICE = -33 };
     launch->device->is_unfit = launch->variant->device == KGEN_OPENCL && status == OPENCL_INVALID_DEVICE;
     if (launch->device->is_unfit)

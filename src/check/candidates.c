@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "check/plan.h"
 #include "drive/module.h"
+#include "drive/ranks.h"
 #include "emit/isa.h"
 
 #include <stdlib.h>
@@ -73,13 +74,15 @@ static bool add_target(Plan *plan, const char *target) {
     if (asked->launcher.count && !asked->generate.isas.count) isas = plan->source->options.isas;
     if (!module_add_variants(plan->context, &request, (StringList){.items = &target, .count = 1}, isas)) return false;
     request.is_program = request.is_for_export = asked->launcher.count > 0;
+    request.ranks = asked->ranks;
     const char *missing = request.is_program ? NULL : driver_missing(plan->driver, target);
+    if (!missing && request.ranks.count) missing = ranks_missing(plan->driver);
     if (missing && asked->targets.count) {
         report_error(plan->context, NOWHERE, "cannot check the target %s: %s", target, missing);
         return false;
     }
     int count = request.variants.count;
-    bool is_host = strcmp(target, "c") == 0 && !request.is_program;
+    bool is_host = strcmp(target, "c") == 0 && !request.is_program && !request.ranks.count;
     if (is_host && !has_scalar(&request))
         PUSH(plan->context->arena, request.variants, {.target = "c", .isa = "scalar"});
     const char *module = build(plan, &request, count, missing);

@@ -12,6 +12,7 @@ typedef struct {
     const char *label;        /* of the only bench block to use, or NULL */
     const char *record_folder, *against_folder;
     StringList launcher; /* the command that runs a program built for another machine; empty for none */
+    RankGrid ranks;
     double limit_seconds;
     uint64_t seed;
     DefinitionList compiled_definitions; /* -D values that the compiled code gets, and the interpreter does not */

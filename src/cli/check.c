@@ -7,7 +7,7 @@
 #include <string.h>
 
 typedef struct {
-    const char *launcher, *timeout, *seed, *config;
+    const char *launcher, *timeout, *seed, *config, *ranks;
     bool as_json;
 } Texts;
 
@@ -30,6 +30,7 @@ static int complete_request(Arena *arena, const Texts *texts, CheckRequest *requ
         if (!strchr(*setting, '=')) return options_usage_error("--set takes NAME=VALUE, not '%s'", *setting);
     if (request->against_folder && (request->record_folder || request->settings.count))
         return options_usage_error("--against takes its inputs from the recording, so it excludes --record and --set");
+    if (texts->launcher && texts->ranks) return options_usage_error("--launcher and --ranks exclude each other");
     if (texts->launcher && !read_launcher(arena, texts->launcher, &request->launcher))
         return options_usage_error("--launcher takes a command, not '%s'", texts->launcher);
     return 0;
@@ -45,6 +46,7 @@ int command_check(Context *context, int argc, char **argv) {
         {"record", 0, "DIR", "save the inputs and the right outputs as .npy files", .text = &request.record_folder},
         {"against", 0, "DIR", "compare with recorded cases instead", .text = &request.against_folder},
         {"launcher", 0, "COMMAND", "run what $CC builds through this command", .text = &texts.launcher},
+        {"ranks", 0, "GRID", "run stencils on a grid of MPI ranks, such as 2x2", .text = &texts.ranks},
         {"timeout", 0, "SECONDS", "when one call counts as hung (60; 0 for never)", .text = &texts.timeout},
         {"seed", 0, "N", "of the random inputs (0)", .text = &texts.seed},
         {"config", 0, "FILE", "read the settings from this file", .text = &texts.config},
@@ -55,6 +57,7 @@ int command_check(Context *context, int argc, char **argv) {
                                   options, COUNT_OF(options), .takes_no_kernel = false};
     CommandLine line;
     if (!options_parse(context, &syntax, argc, argv, &line)) return line.status;
+    if (!options_ranks(context->arena, texts.ranks, &line, &request.ranks)) return EXIT_BAD_USAGE;
     request.generate = line.generate;
     request.targets = line.targets;
     int status = complete_request(context->arena, &texts, &request);

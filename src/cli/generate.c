@@ -12,7 +12,7 @@
 typedef struct {
     const char *out, *depfile;
     StringList rule_targets;
-    bool is_forced, writes_depfile, has_phonies, lists_isas, lists_targets;
+    bool is_forced, has_mpi, writes_depfile, has_phonies, lists_isas, lists_targets;
     const char *folder; /* of the outputs: empty, or ending with a slash */
     bool names_main_source;
 } Request;
@@ -104,6 +104,7 @@ static const char *find_misuse(const Request *request, const CommandLine *line) 
     if (line->targets.count > 1) return "files are generated for one target at a time";
     if (request->out && !*request->out) return "the name after -o is empty";
     if (options->isas.count && options->target && strcmp(options->target, "c") != 0) return "--isa is for the target c";
+    if (request->has_mpi && options->target && strcmp(options->target, "c") != 0) return "--mpi is for the target c";
     if (!request->writes_depfile && (request->has_phonies || request->rule_targets.count))
         return "-MT and -MP need -MD or -MF";
     if (request->writes_depfile && options->is_standalone && !request->rule_targets.count)
@@ -115,6 +116,7 @@ int command_generate(Context *context, int argc, char **argv) {
     Request request = {0};
     const Option options[] = {
         {"output", 'o', "OUT", "name the outputs after OUT; - prints the main source", .text = &request.out},
+        {"mpi", 0, NULL, "add entry points that run stencils on MPI ranks", .flag = &request.has_mpi},
         {"force", 0, NULL, "overwrite files that kgenc did not write", .flag = &request.is_forced},
         {"MD", 0, NULL, "(or -MD) also write a rule for make", .flag = &request.writes_depfile},
         {"MF", 0, "FILE", "(or -MF) write that rule to FILE", .text = &request.depfile},
@@ -133,6 +135,7 @@ int command_generate(Context *context, int argc, char **argv) {
     if (!options_parse(context, &syntax, argc, with_long_options(context->arena, argc, argv), &line))
         return line.status;
     if (request.lists_isas || request.lists_targets) return print_lists(context, &request, &line.generate);
+    line.generate.has_mpi = request.has_mpi;
     request.writes_depfile |= request.depfile != NULL;
     place_outputs(context->arena, &request, &line.generate);
     const char *misuse = find_misuse(&request, &line);

@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include "config.h"
+#include "drive/ranks.h"
 #include "emit/layout.h"
 #include "tune/tuned.h"
 
@@ -37,6 +38,18 @@ bool options_number(const char *name, const char *text, long long least, long lo
     *number = strtoll(text, &end, 10);
     if (!errno && end != text && !*end && *number >= least && *number <= most) return true;
     options_usage_error("--%s takes a whole number from %lld to %lld, not '%s'", name, least, most, text);
+    return false;
+}
+
+bool options_ranks(Arena *arena, const char *text, CommandLine *line, RankGrid *grid) {
+    if (!text) return true;
+    if (!line->targets.count) PUSH(arena, line->targets, "c");
+    if (!ranks_parse(text, grid))
+        options_usage_error("--ranks takes a grid such as 4, 2x3 or 2x2x2, not '%s'", text);
+    else if (line->targets.count > 1 || strcmp(line->targets.items[0], "c") != 0)
+        options_usage_error("--ranks is for the target c");
+    else
+        return true;
     return false;
 }
 

@@ -1,6 +1,7 @@
 /* Command lines. Every command takes the shared options, and adds its own as a table. */
 #pragma once
 
+#include "drive/driver.h"
 #include "emit/generate.h"
 
 enum { EXIT_BAD_INPUT = 1, EXIT_BAD_USAGE = 2 };
@@ -42,3 +43,5 @@ bool options_parse(Context *context, const CommandSyntax *syntax, int argc, char
 int options_usage_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Reads the argument of --`name` as a whole number in a range, or explains why not. NULL leaves `number` alone. */
 bool options_number(const char *name, const char *text, long long least, long long most, long long *number);
+/* Reads the argument of --ranks, if `text` is not NULL, and then makes "c" the target; or explains why not. */
+bool options_ranks(Arena *arena, const char *text, CommandLine *line, RankGrid *grid);

@@ -18,7 +18,8 @@ typedef struct {
 typedef struct {
     LIST(Passed *) passed;
     LIST(Option) options;
-    const char *config;
+    const char *config, *ranks_text;
+    RankGrid ranks;
     StringList link_inputs;
 } RunOptions;
 
@@ -34,12 +35,16 @@ static void declare_options(Arena *arena, RunOptions *run) {
     }
     PUSH(arena, run->options,
          {"link", 0, "FILE", "link an object, a library or a linker option in", .list = &run->link_inputs});
+    PUSH(arena, run->options,
+         {"ranks", 0, "GRID", "run stencils on a grid of MPI ranks, such as 2x2", .text = &run->ranks_text});
     PUSH(arena, run->options, {"config", 0, "FILE", "read the settings from FILE", .text = &run->config});
 }
 
 static StringList runner_words(Arena *arena, const RunOptions *run) {
     StringList words = {0};
     PUSH(arena, words, "kgenc");
+    /* The ranks share the cores, and peaks would be those of one rank. Later options override these. */
+    if (run->ranks.count) words_add(arena, &words, "--threads=1", "--peaks=no", NULL);
     EACH (passed, run->passed) {
         const char *name = (*passed)->option->name;
         if ((*passed)->is_given) PUSH(arena, words, arena_printf(arena, "--%s", name));
@@ -49,7 +54,7 @@ static StringList runner_words(Arena *arena, const RunOptions *run) {
 }
 
 /* Bad usage is told before anything is built. The choice of device also decides what is built. */
-static int apply_job(Driver *driver, const CommandLine *line, StringList words) {
+static int apply_job(Driver *driver, const CommandLine *line, StringList words, bool has_ranks) {
     KgenJob job;
     KgenError error;
     bool is_parsed = kgen_job_parse(&(KgenWords){(char **)words.items, words.count}, &job, &error);
@@ -58,8 +63,12 @@ static int apply_job(Driver *driver, const CommandLine *line, StringList words) 
         [SETTING_CLVENDOR] = job.choice.vendor,     [SETTING_CLDEVICETYPE] = job.choice.type,
         [SETTING_CUDADEVICE] = job.choice.device,
     };
+    bool watches_process = job.pin || job.is_cold;
+    for (int i = 0; i < job.probes.count; i++) watches_process |= strcmp(job.probes.items[i], "time") != 0;
     kgen_job_free(&job);
     if (!is_parsed) return options_usage_error("%s", error.message);
+    if (has_ranks && watches_process)
+        return options_usage_error("--pin, --cold and probes do not reach other processes, so they exclude --ranks");
     for (int i = 0; i < SETTING_COUNT; i++)
         if (given[i]) settings_override(driver->context, &driver->settings, i, given[i]);
     EACH (target, line->targets) {
@@ -90,7 +99,8 @@ static const char *build(Driver *driver, CommandLine *line, const RunOptions *ru
     ModuleRequest request = {.path = line->generate.path,
                              .kernels = line->generate.kernels,
                              .options = &line->generate,
-                             .link_inputs = run->link_inputs};
+                             .link_inputs = run->link_inputs,
+                             .ranks = run->ranks};
     StringList isas = line->generate.isas;
     if (isas.count == 0) PUSH(context->arena, isas, isa_to_time(context, line));
     if (!module_add_variants(context, &request, line->targets, isas)) return NULL;
@@ -114,11 +124,12 @@ int command_run(Context *context, int argc, char **argv) {
                             .option_count = run.options.count};
     CommandLine line;
     if (!options_parse(context, &syntax, argc, argv, &line)) return line.status;
+    if (!options_ranks(arena, run.ranks_text, &line, &run.ranks)) return EXIT_BAD_USAGE;
     if (line.targets.count == 0) PUSH(arena, line.targets, "c");
     Driver *driver = driver_new(context, run.config);
     if (!driver) return EXIT_BAD_INPUT;
     StringList words = runner_words(arena, &run);
-    int status = apply_job(driver, &line, words);
+    int status = apply_job(driver, &line, words, run.ranks.count > 0);
     if (status != EXIT_SUCCESS) return status;
     const char *module = build(driver, &line, &run);
     if (!module) return EXIT_BAD_INPUT;

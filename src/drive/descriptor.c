@@ -42,8 +42,7 @@ static Fields *numbered_item(Fields *fields, const char *list, const char *count
     return item;
 }
 
-/* Of KgenValue. */
-static const char *member_for(Scalar scalar) {
+const char *descriptor_member(Scalar scalar) {
     return scalar_is_float(scalar) ? "f" : scalar_is_unsigned(scalar) ? "u" : "i";
 }
 
@@ -94,9 +93,9 @@ static void bind_parameters(Describer *describer, const Kernel *kernel) {
         const Var *var = kernel->parameters.items[i];
         const char *type = spell_type(describer->printer->speller, var->type);
         names_bind(describer->printer->names, var,
-                   var->is_array
-                       ? arena_printf(describer->arena, "ARRAY(%s, %d)", type, i)
-                       : arena_printf(describer->arena, "SCALAR(%s, %d, %s)", type, i, member_for(var->type.scalar)));
+                   var->is_array ? arena_printf(describer->arena, "ARRAY(%s, %d)", type, i)
+                                 : arena_printf(describer->arena, "SCALAR(%s, %d, %s)", type, i,
+                                                descriptor_member(var->type.scalar)));
     }
 }
 
@@ -107,7 +106,7 @@ static void describe_parameter(Describer *describer, const Var *var, Fields *fie
     fields_text(fields, "role", roles[var->kind]);
     fields_text(fields, "type", upper_case(describer->arena, scalar_name(var->type.scalar)));
     fields_text(fields, "c_type", spell_type(describer->printer->speller, var->type));
-    fields_text(fields, "member", member_for(var->type.scalar));
+    fields_text(fields, "member", descriptor_member(var->type.scalar));
     fields_flag(fields, "is_array", var->is_array);
     fields_number(fields, "rank", var->rank);
     fields_number(fields, "alignment", var->alignment);
@@ -145,7 +144,7 @@ static void describe_input(Describer *describer, const Kernel *kernel, const Ben
     fields_flag(fields, "values", false);
     for (int i = 0; i < values.count; i++) {
         Fields *value = numbered_item(fields, "values", "place", i);
-        fields_text(value, "member", member_for(values.items[i]->type.scalar));
+        fields_text(value, "member", descriptor_member(values.items[i]->type.scalar));
         set_code(describer, value, "value", values.items[i]);
     }
 }
@@ -161,7 +160,7 @@ static void describe_case(Describer *describer, const Kernel *kernel, const Benc
     EACH (scalar, bench->scalars) {
         Fields *item = numbered_item(fields, "scalars", "p", place_of(kernel, scalar->parameter));
         set_string(describer, item, "name", scalar->parameter->name);
-        fields_text(item, "member", member_for(scalar->parameter->type.scalar));
+        fields_text(item, "member", descriptor_member(scalar->parameter->type.scalar));
         set_code(describer, item, "value", scalar->value);
     }
     fields_number(fields, "input_count", bench->inputs.count);
@@ -248,6 +247,7 @@ const char *descriptor_source(Context *context, const char *module_name, Describ
     fields_number(fields, "kernel_count", generation->entries.count);
     fields_text(fields, "helpers", helpers_text(context->arena, &helpers));
     fields_flag(fields, "has_main", has_main);
+    fields_flag(fields, "has_ranks", generation->options.has_mpi);
     set_string(&describer, fields, "module", module_name);
     set_string(&describer, fields, "generator", PACKAGE_STRING);
     set_string(&describer, fields, "source_hash", tuning_source_hash(generation));

@@ -16,5 +16,7 @@ typedef struct {
 
 typedef LIST(DescribedVariant) DescribedVariantList;
 
+/* The member of KgenValue that holds a scalar. */
+const char *descriptor_member(Scalar scalar);
 /* The first variant gives the signatures and the bench blocks. NULL after an error. */
 const char *descriptor_source(Context *context, const char *module_name, DescribedVariantList variants, bool has_main);

@@ -12,6 +12,11 @@ typedef struct {
     struct Cache *cache; /* once something is built */
 } Driver;
 
+/* Of --ranks. `count` is 0 without MPI. */
+typedef struct {
+    int count, axes, sizes[3];
+} RankGrid;
+
 /* The device that a target's kernels would run on. */
 typedef struct {
     const char *missing; /* why there is none, or NULL */

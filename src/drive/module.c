@@ -2,6 +2,7 @@
 
 #include "device.h"
 #include "drive/descriptor.h"
+#include "drive/ranks.h"
 #include "drive/steps.h"
 #include "emit/embedded.h"
 #include "emit/isa.h"
@@ -22,7 +23,7 @@ typedef struct {
     const ModuleRequest *request;
     DescribedVariantList variants;
     bool has_openmp;
-    Step *link;
+    Step *link, *server; /* the program for mpirun, or NULL */
     ModuleBuild *build;
 } Plan;
 
@@ -59,6 +60,7 @@ static Generation *generate_variant(const Plan *plan, int index, const char *suf
     options.target = variant->target;
     options.stem = arena_printf(plan->arena, "variant%d", index);
     options.suffix = arena_printf(plan->arena, "%s%s", options.suffix ? options.suffix : "", suffix);
+    options.has_mpi = request->ranks.count > 0;
     options.has_line_directives |= request->is_debug;
     if (variant->isa || strcmp(variant->target, "c") != 0) options.isas = (StringList){0};
     if (variant->isa) PUSH(plan->arena, options.isas, variant->isa);
@@ -86,7 +88,8 @@ static bool generate_variants(Plan *plan) {
 }
 
 static StringList compiler_and_flags(const Plan *plan, const Toolchain *toolchain) {
-    StringList command = toolchain_words(plan->driver, toolchain->compiler);
+    StringList command =
+        toolchain_words(plan->driver, plan->request->ranks.count ? SETTING_MPICC : toolchain->compiler);
     words_add_all(plan->arena, &command, toolchain_words(plan->driver, toolchain->flags));
     return command;
 }
@@ -159,6 +162,9 @@ static Step *variant_step(const Plan *plan, DescribedVariant *variant) {
     StringList command =
         variant_command(plan, variant->toolchain, plan->request->variants.items[variant - plan->variants.items].flags);
     variant->flags = layout_join(plan->arena, command, " ");
+    if (plan->request->ranks.count)
+        variant->flags = arena_printf(plan->arena, "%s; %s", variant->flags,
+                                      layout_join(plan->arena, ranks_command(plan->driver, plan->request->ranks), " "));
     FileList files = {generation->files.items, generation->files.count, generation->files.count};
     Step *step =
         compile_step(plan->arena, command, with_headers(plan->arena, generation, files),
@@ -189,16 +195,19 @@ const char *module_name(Arena *arena, const char *path) {
     return arena_strndup(arena, name, dot && dot != name ? (size_t)(dot - name) : strlen(name));
 }
 
+static Step *harness_step(const Plan *plan, OutputFile source) {
+    StringList command = harness_command(plan);
+    if (plan->has_openmp) PUSH(plan->arena, command, "-fopenmp");
+    return compile_step(plan->arena, command, with_runtime_files(plan->arena, source, "kgen.h"), source.name);
+}
+
 static Step *descriptor_step(const Plan *plan) {
     const char *text = descriptor_source(plan->driver->context, module_name(plan->arena, plan->request->path),
                                          plan->variants, plan->request->is_program);
     if (!text) return NULL;
-    StringList command = harness_command(plan);
-    if (plan->has_openmp) PUSH(plan->arena, command, "-fopenmp");
-    OutputFile source = {"descriptor.c", text};
-    FileList files = with_runtime_files(plan->arena, source, "kgen.h");
-    return compile_step(plan->arena, command, with_headers(plan->arena, plan->variants.items[0].generation, files),
-                        source.name);
+    Step *step = harness_step(plan, (OutputFile){"descriptor.c", text});
+    step->files = with_headers(plan->arena, plan->variants.items[0].generation, step->files);
+    return step;
 }
 
 static void add_runtime_steps(const Plan *plan, Step *link) {
@@ -223,11 +232,38 @@ static void choose_linker(const Plan *plan, Step *link) {
     if (!plan->request->is_program) words_add(plan->arena, &link->command, "-shared", "-Xlinker", "-Bsymbolic", NULL);
 }
 
+static void add_user_libraries(const Plan *plan, Step *link) {
+    words_add_all(plan->arena, &link->libraries, plan->request->link_inputs);
+    words_add_all(plan->arena, &link->libraries, toolchain_words(plan->driver, SETTING_LDFLAGS));
+    link->is_never_kept = link->libraries.count > 0 || plan->request->is_for_export;
+}
+
 /* A machine may have the loader that runs OpenCL, without the name that -lOpenCL looks for. */
 static void add_opencl_library(const Plan *plan, Step *link) {
     const char *path = plan->request->is_for_export ? NULL : kgen_opencl_library();
     if (path) PUSH(plan->arena, link->libraries, "-Xlinker");
     PUSH(plan->arena, link->libraries, path ? path : "-lOpenCL");
+}
+
+/* Moves the generated code, which `link` has so far, to a program for mpirun, and gives `link` the way to call it. */
+static bool add_server(Plan *plan, Step *link) {
+    Arena *arena = plan->arena;
+    RankGrid ranks = plan->request->ranks;
+    const char *text = ranks_server_source(plan->driver->context, ranks, plan->variants);
+    if (!text) return false;
+    Step *server = plan->server = NEW(arena, Step), *main_step = harness_step(plan, (OutputFile){"server.c", text});
+    EACH (variant, plan->variants) PUSH(arena, main_step->files, LAST(variant->generation->files));
+    *server =
+        (Step){.command = compiler_and_flags(plan, toolchain_of("c")), .objects = link->objects, .ending = ".exe"};
+    PUSH(arena, server->objects, main_step);
+    if (plan->has_openmp) PUSH(arena, server->command, "-fopenmp");
+    add_user_libraries(plan, server);
+    PUSH(arena, server->libraries, "-lm");
+    text = ranks_client_source(plan->driver, ranks, plan->variants.items[0].generation->templates,
+                               step_key(arena, server));
+    *link = (Step){.ending = link->ending};
+    PUSH(arena, link->objects, harness_step(plan, (OutputFile){"client.c", text}));
+    return true;
 }
 
 static Step *link_step(Plan *plan) {
@@ -236,13 +272,12 @@ static Step *link_step(Plan *plan) {
     Step *link = NEW(arena, Step);
     link->ending = request->is_program ? ".exe" : ".so";
     EACH (variant, plan->variants) PUSH(arena, link->objects, variant_step(plan, variant));
+    if (request->ranks.count && !add_server(plan, link)) return NULL;
     Step *descriptor = descriptor_step(plan);
     if (!descriptor) return NULL;
     PUSH(arena, link->objects, descriptor);
     if (request->is_program) add_runtime_steps(plan, link);
-    words_add_all(arena, &link->libraries, request->link_inputs);
-    words_add_all(arena, &link->libraries, toolchain_words(plan->driver, SETTING_LDFLAGS));
-    link->is_never_kept = link->libraries.count > 0 || request->is_for_export;
+    add_user_libraries(plan, link);
     choose_linker(plan, link);
     if (has_target(plan, "opencl")) add_opencl_library(plan, link);
     if (request->is_program || has_target(plan, "opencl"))
@@ -277,6 +312,7 @@ static bool has_compilers(const Plan *plan) {
     const char *missing = toolchain_missing(plan->driver, SETTING_CC);
     EACH (variant, plan->variants)
         if (!missing) missing = toolchain_missing(plan->driver, variant->toolchain->compiler);
+    if (!missing && plan->request->ranks.count) missing = ranks_missing(plan->driver);
     if (missing) report_error(plan->driver->context, NOWHERE, "%s", missing);
     return !missing;
 }
@@ -308,10 +344,12 @@ static bool run_plans(const PlanList *plans, bool has_openmp) {
     EACH (plan, *plans) {
         plan->has_openmp = has_openmp;
         if ((plan->link = link_step(plan))) PUSH(first->arena, links, plan->link);
+        if (plan->link && plan->server) PUSH(first->arena, links, plan->server);
     }
     bool is_done = steps_run(first->driver->cache, links.items, links.count);
     EACH (plan, *plans) {
         plan->build->failure = plan->link ? plan->link->failure : plan->build->failure;
+        if (plan->server && plan->server->failure) plan->build->failure = plan->server->failure;
         plan->build->path = plan->build->failure ? NULL : cache_path(plan->driver->cache, plan->link->key);
     }
     return is_done;

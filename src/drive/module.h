@@ -24,6 +24,7 @@ typedef struct {
     bool is_debug;                  /* -O0 -g, with line directives */
     bool is_program;                /* a program with the runtime in it, in place of a library */
     bool is_for_export;             /* it may run on another machine, so nothing is taken from this one's devices */
+    RankGrid ranks; /* on which its kernels run; only for the target "c", in a library that is not for export */
 } ModuleRequest;
 
 typedef struct {

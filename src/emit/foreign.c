@@ -132,11 +132,16 @@ const char *foreign_define_structs(Printer *printer, const Generation *generatio
     return text_string(&definitions);
 }
 
+const char *foreign_public_element(Printer *printer, const Var *array) {
+    return array->record ? recalled(printer, struct_key(printer->context->arena, array->record))
+                         : spell_type(printer->speller, array->type);
+}
+
 const char *foreign_public_parameter(Printer *printer, const Var *parameter) {
     if (!parameter->record) return print_parameter(printer, parameter, false);
     Arena *arena = printer->context->arena;
     const char *name = names_declare(printer->names, parameter), *qualifier = parameter->kind == VAR_IN ? "const " : "";
     names_bind(printer->names, parameter,
                arena_printf(arena, "(%s%s *)%s", qualifier, type_text(printer, parameter->type.scalar), name));
-    return arena_printf(arena, "%s%s *%s", qualifier, recalled(printer, struct_key(arena, parameter->record)), name);
+    return arena_printf(arena, "%s%s *%s", qualifier, foreign_public_element(printer, parameter), name);
 }

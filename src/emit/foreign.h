@@ -13,5 +13,7 @@ Spelled foreign_call(Printer *printer, const Expr *call);
 
 /* Names the structs that the entries' parameters hold, at file scope, and gives their definitions in C. */
 const char *foreign_define_structs(Printer *printer, const Generation *generation);
+/* The type of an array's elements in an exported function. */
+const char *foreign_public_element(Printer *printer, const Var *array);
 /* As print_parameter, but a struct keeps its type. From then on the parameter prints as a pointer to its fields. */
 const char *foreign_public_parameter(Printer *printer, const Var *parameter);

@@ -25,6 +25,7 @@ typedef struct {
     const char *math;   /* the vector math library: NULL or "libmvec", "sleef", "libm" */
     bool is_standalone; /* `-o -`: one file that needs no other */
     bool has_line_directives;
+    bool has_mpi;    /* for the target "c" */
     int line_length; /* 0 for the target's own */
 } GenerateOptions;
 
@@ -41,6 +42,7 @@ typedef struct {
     Kernel *kernel;         /* checked and proved for the last machine; never lowered */
     const Program *program; /* that it came from */
     LIST(Variant) variants; /* the best ISA first; targets other than "c" have exactly one */
+    const struct Division *division; /* with --mpi, once emitted; it is over the first variant's parameters */
 } Entry;
 
 typedef struct {

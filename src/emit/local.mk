@@ -2,6 +2,7 @@ libcompiler_a_SOURCES += \
     src/base/file.c src/base/file.h \
     src/emit/c/emit_c.c src/emit/c/emit_c.h \
     src/emit/c/function.c src/emit/c/function.h \
+    src/emit/c/mpi.c src/emit/c/mpi.h \
     src/emit/embedded.h \
     src/emit/entry_checks.c src/emit/entry_checks.h \
     src/emit/generate.c src/emit/generate.h src/emit/targets.c \

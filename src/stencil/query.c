@@ -63,6 +63,16 @@ bool sweep_is_thin(Context *context, const Sweep *sweep, int axis) {
     return linear_difference(context, sweep->end[axis], sweep->start[axis], &length) && length == 1;
 }
 
+bool sweep_offset(Context *context, const Sweep *sweep, int axis, Expr *subscript, int *offset) {
+    int64_t distance;
+    if (subscript->type.lanes > 1) return false;
+    if (!linear_difference(context, subscript, expr_var(context, sweep->indices[axis]), &distance) &&
+        !(sweep_is_thin(context, sweep, axis) && linear_difference(context, subscript, sweep->start[axis], &distance)))
+        return false;
+    *offset = (int)distance;
+    return distance >= INT16_MIN && distance <= INT16_MAX;
+}
+
 const Sweep *stencil_main_sweep(Context *context, const Stencil *stencil) {
     const Sweep *best = NULL;
     int most_axes = -1;

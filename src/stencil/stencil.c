@@ -221,12 +221,6 @@ static bool find_box(Recogniser *recogniser, Nest *nest, const Map *layouts, Swe
     return true;
 }
 
-static bool find_offset(Context *context, const Sweep *sweep, int axis, Expr *subscript, int64_t *offset) {
-    if (subscript->type.lanes > 1) return false;
-    if (linear_difference(context, subscript, expr_var(context, sweep->indices[axis]), offset)) return true;
-    return sweep_is_thin(context, sweep, axis) && linear_difference(context, subscript, sweep->start[axis], offset);
-}
-
 static bool add_tap(Recogniser *recogniser, Sweep *sweep, const Field *layout, const Access *access) {
     const Stmt *stmt = access->stmt;
     const char *name = layout->array->name;
@@ -235,13 +229,13 @@ static bool add_tap(Recogniser *recogniser, Sweep *sweep, const Field *layout, c
                .is_read = !access->is_write || stmt->update != OP_NONE, .is_write = access->is_write,
                .is_next = access->is_write && stmt->is_next};
     for (int axis = 0; axis < recogniser->stencil->rank; axis++) {
-        int64_t offset;
-        if (!find_offset(recogniser->context, sweep, axis, access->place->args[layout->dimensions[axis]], &offset))
+        int offset;
+        if (!sweep_offset(recogniser->context, sweep, axis, access->place->args[layout->dimensions[axis]], &offset))
             return refuse(recogniser, "a subscript of '%s' on line %d is not its index plus a constant", name, line);
         if (offset && tap.is_write) return refuse(recogniser, "line %d writes a second point of the grid", line);
         if (offset < -WIDEST_OFFSET || offset > WIDEST_OFFSET)
             return refuse(recogniser, "line %d reads '%s' more than %d points away", line, name, WIDEST_OFFSET);
-        tap.offset[axis] = (int)offset;
+        tap.offset[axis] = offset;
     }
     PUSH(recogniser->context->arena, sweep->taps, tap);
     return true;

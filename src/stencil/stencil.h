@@ -64,6 +64,8 @@ bool sweep_always_writes(const Sweep *sweep, Block block, const Field *field);
 /* Its furthest offset along an axis, in the direction -1 or 1; at least 0. */
 int sweep_reach(const Sweep *sweep, int axis, int direction);
 int stencil_reach(const Stencil *stencil, int axis, int direction); /* of any one sweep */
+/* Whether the subscript is the sweep's index along the axis plus a constant, and which. */
+bool sweep_offset(Context *context, const Sweep *sweep, int axis, Expr *subscript, int *offset);
 /* Whether it certainly covers a single point along the axis. */
 bool sweep_is_thin(Context *context, const Sweep *sweep, int axis);
 /* The sweep that does most of the work. */

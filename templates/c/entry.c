@@ -28,7 +28,7 @@ static KGEN_COLD {{chooser_head}} {
 }
 
 {{/dispatches}}
-{{head}} {
+{{^is_exported}}static {{/is_exported}}{{head}} {
     {{#dispatches}}
     {{variant_type}} *{{variant}} = __atomic_load_n(&{{chosen}}, __ATOMIC_RELAXED);
     {{/dispatches}}
@@ -47,3 +47,6 @@ static KGEN_COLD {{chooser_head}} {
     {{#has_result}}return {{/has_result}}{{call}};
     {{/checks}}
 }
+{{#mpi}}
+
+{{>mpi/entry.c}}{{/mpi}}

@@ -15,6 +15,8 @@ names:
     FILENAME_MAX FOPEN_MAX I INFINITY LITTLE_ENDIAN L_ctermid L_cuserid L_tmpnam MAXFLOAT MB_CUR_MAX NAN NDEBUG NFDBITS
     NULL PDP_ENDIAN P_tmpdir RAND_MAX SIZE_MAX SIZE_WIDTH TMP_MAX WCONTINUED WEXITED WNOHANG WNOWAIT WSTOPPED WUNTRACED
     complex imaginary errno i386 linux unix math_errhandling noreturn stderr stdin stdout abort kg_team kg_choose_isa
+    kg_mpi_* MPI_* PMPI_* OMPI_* OPAL_* OPEN_MPI MPICH* ompi_* CHAR_BIT CHAR_M[AI][XN] SCHAR_M[AI][XN] UCHAR_MAX
+    SHRT_M[AI][XN] USHRT_MAX LONG_M[AI][XN] ULONG_MAX LLONG_M[AI][XN] ULLONG_MAX
 
     fmod fmodf fabs fabsf sqrt sqrtf floor floorf ceil ceilf trunc truncf round roundf exp expf exp2 exp2f log logf log2
     log2f log10 log10f sin sinf cos cosf tan tanf asin asinf acos acosf atan atanf sinh sinhf cosh coshf tanh tanhf

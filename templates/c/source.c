@@ -39,6 +39,9 @@
 #include "{{stem}}.h"
 
 {{/standalone}}
+{{#has_mpi}}
+#include <mpi.h>
+{{/has_mpi}}
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -63,5 +66,6 @@
 {{#isas}}{{#attribute}}#define KGEN_{{ISA}} {{attribute}}
 {{/attribute}}{{/isas}}{{/prelude}}{{#helpers}}
 {{helpers}}{{/helpers}}{{#dispatches}}
-{{>c/dispatch.c}}{{/dispatches}}{{#entries}}
+{{>c/dispatch.c}}{{/dispatches}}{{#has_mpi}}
+{{>mpi/support.c}}{{/has_mpi}}{{#entries}}
 {{>c/entry.c}}{{/entries}}

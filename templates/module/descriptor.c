@@ -14,6 +14,11 @@
 {{helpers}}
 
 {{tables}}
+static int kgen_threads(int count, void (*visit)(int thread, void *data), void *data);
+{{#has_ranks}}
+int kgen_call_ranks(int kernel, int variant, int threads, const KgenParameter *parameters, int count,
+                    const KgenArgument *arguments, double *untimed_seconds);
+{{/has_ranks}}
 {{#kernels}}
 
 static const KgenParameter kgen_parameters_{{k}}[] = {
@@ -98,6 +103,10 @@ static const KgenCase kgen_cases_{{k}}[] = {
     ) __asm__("{{symbol}}");
 
 static int kgen_call_{{k}}_{{v}}(const KgenArgument *arguments, void *result, void *queue) {
+{{#has_ranks}}
+    return kgen_call_ranks({{k}}, {{v}}, kgen_threads(0, NULL, NULL), kgen_parameters_{{k}}, {{parameter_count}}, arguments, queue);
+{{/has_ranks}}
+{{^has_ranks}}
     {{#is_queued}}return {{/is_queued}}{{^is_queued}}{{#result}}*({{result}} *)result = {{/result}}{{/is_queued}}kgen_entry_{{k}}_{{v}}(
 {{#parameters}}
         {{^first}}, {{/first}}{{#is_array}}arguments[{{p}}].buffer{{/is_array}}{{^is_array}}SCALAR({{c_type}}, {{p}}, {{member}}){{/is_array}}
@@ -107,6 +116,7 @@ static int kgen_call_{{k}}_{{v}}(const KgenArgument *arguments, void *result, vo
 {{/is_queued}}
     );
     return 0;
+{{/has_ranks}}
 }
 {{#test}}
 

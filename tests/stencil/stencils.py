@@ -1,4 +1,4 @@
-"""Random time-stepped stencils. Run with FIRST COUNT to print a file of them.
+"""Random time-stepped stencils. Run with FIRST COUNT [AXES] to print a file of them.
 
 Unsigned fields mix their neighbours with odd factors, so a single value from the wrong place or time spreads and
 stays. Float fields average theirs, and are exact under --strict-fp.
@@ -28,24 +28,25 @@ class Field:
 
     def declaration(self, axes):
         extents = [f"{self.lower}..n{axis} + {spare}" for axis, spare in zip(axes, self.spare)]
-        return f"{self.name}: {self.type}[{self.ordered(extents, self.components)}]" + " colmajor" * self.is_column_major
+        order = " colmajor" * self.is_column_major
+        return f"{self.name}: {self.type}[{self.ordered(extents, self.components)}]{order}"
 
 
 class Stencil:
-    """With `is_portable`, only what MPI can distribute, and no schedule."""
+    """With `divided_axes`, one that MPI can divide along so many axes."""
 
-    def __init__(self, seed, is_portable=False):
+    def __init__(self, seed, divided_axes=0):
         self.random = chance = random.Random(seed)
-        self.name, self.is_portable = f"s{seed}", is_portable
-        self.axes = "kji"[-chance.choice([1, 2, 2, 2, 3, 3]):]
+        self.name = f"s{seed}"
+        self.axes = "kji"[-max(chance.choice([1, 2, 2, 2, 3, 3]), divided_axes):]
         self.types = chance.sample(TYPES, chance.choice([1, 1, 2]))
-        self.is_staggered = chance.random() < 0.3 and not is_portable
+        self.is_staggered = chance.random() < 0.3
         self.fields = [Field(self, name) for name in "abc"[:chance.choice([1, 1, 2, 3])]]
         self.coefficient = Field(self, "coefficient")
         self.radius = chance.choice([1, 1, 1, 2, 3])
-        self.is_lone = chance.random() < 0.15 and not is_portable
-        self.is_threaded = chance.random() < 0.25 and not is_portable
-        self.has_reduction = self.is_lone and chance.random() < 0.5
+        self.is_lone = chance.random() < 0.15
+        self.is_threaded = chance.random() < 0.25
+        self.has_reduction = self.is_lone and chance.random() < 0.5 and not divided_axes
         self.reach = None
 
     def element(self, field, offsets, component=None):
@@ -83,7 +84,8 @@ class Stencil:
         prefix = f"{'' if target in in_place else 'next '}{place} {operator}"
         statement, kind = f"{prefix} {self.value(target, in_place)};", chance.random()
         if kind < 0.15:
-            condition = f"{self.element(self.coefficient, [0] * len(self.axes))} > {self.term(self.coefficient, in_place)}"
+            centre = self.element(self.coefficient, [0] * len(self.axes))
+            condition = f"{centre} > {self.term(self.coefficient, in_place)}"
             otherwise = f" else {{ {prefix} {self.value(target, in_place)}; }}" if kind < 0.07 else ""
             return f"if {condition} {{ {statement} }}{otherwise}"
         return statement
@@ -112,7 +114,8 @@ class Stencil:
         loops = [f"{axis} in {self.bounds(axis, not is_first)}" for axis in self.axes]
         if chance.random() < 0.1:
             chance.shuffle(loops)
-        return f"{'time: ' * self.is_lone}forall {', '.join(loops)} {{\n            " + "\n            ".join(body) + "\n        }"
+        head = f"{'time: ' * self.is_lone}forall {', '.join(loops)} {{"
+        return "\n            ".join([head, *body]) + "\n        }"
 
     def schedule(self):
         chance = self.random
@@ -124,17 +127,19 @@ class Stencil:
 
     def bench(self):
         rank = len(self.axes)
-        sizes = THREADED_SIZES[rank] if self.is_threaded else [self.random.randint(*ends) for ends in SIZES[rank][-rank:]]
+        sizes = THREADED_SIZES[rank] if self.is_threaded else \
+            [self.random.randint(*ends) for ends in SIZES[rank][-rank:]]
         extents = " ".join(f"n{axis} = {size + 2 * self.radius};" for axis, size in zip(self.axes, sizes))
         steps = self.random.choice([1, 2, 5, 9] if self.is_threaded or self.is_lone else [1, 2, 3, 8, 13, 29])
         return f"bench {self.name} {{ {extents} steps = {steps}; tolerance 0; }}"
 
     def __str__(self):
-        sweeps = [self.sweep(not number) for number in range(1 if self.is_lone else self.random.choice([1, 1, 2, 3, 4]))]
+        count = 1 if self.is_lone else self.random.choice([1, 1, 2, 3, 4])
+        sweeps = [self.sweep(not number) for number in range(count)]
         parameters = [f"n{axis}: i64" for axis in self.axes] + ["steps: i64"] \
             + [f"in {self.coefficient.declaration(self.axes)}"] \
             + [f"inout {field.declaration(self.axes)}" for field in self.fields]
-        is_scheduled = not self.is_portable and not self.has_reduction and self.random.random() < 0.7
+        is_scheduled = not self.has_reduction and self.random.random() < 0.7
         lines = [f"kernel {self.name}({', '.join(parameters)}){' -> u32' * self.has_reduction} {{"]
         lines += ["    var total: u32 = 0;"] * self.has_reduction
         lines += [f"    {'time: ' * (not self.is_lone)}for t in 2..steps + 2 {{", "        let pulse = 3 * t + 1;"]
@@ -143,6 +148,6 @@ class Stencil:
 
 
 if __name__ == "__main__":
-    first, count = map(int, sys.argv[1:3])
+    first, count, *axes = map(int, sys.argv[1:])
     for seed in range(first, first + count):
-        print(Stencil(seed, is_portable="--portable" in sys.argv))
+        print(Stencil(seed, *axes))

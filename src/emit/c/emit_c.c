@@ -1,6 +1,7 @@
 #include "emit/c/emit_c.h"
 
 #include "emit/c/function.h"
+#include "emit/c/mpi.h"
 #include "emit/documentation.h"
 #include "emit/entry_checks.h"
 #include "emit/foreign.h"
@@ -89,7 +90,8 @@ static const char *derived_name(File *file, const Entry *entry, const char *endi
     return names_take_global(file->names, arena_printf(file->context->arena, "%s_%s", entry->name, ending));
 }
 
-static void add_entry_point(File *file, Fields *fields, const Entry *entry, const char *callee, int common_count) {
+static void add_entry_point(File *file, Fields *fields, const Entry *entry, const char *callee, int common_count,
+                            bool is_exported) {
     Arena *arena = file->context->arena;
     const Kernel *kernel = entry->variants.items[0].kernel;
     const char *type = derived_name(file, entry, "variant"), *chooser = derived_name(file, entry, "choose");
@@ -98,7 +100,7 @@ static void add_entry_point(File *file, Fields *fields, const Entry *entry, cons
     for (int k = 0; k < COUNT_OF(keys); k++) {
         if (k) names_close_scope(file->names);
         names_open_scope(file->names);
-        HeadStyle style = names[k] == entry->name ? HEAD_EXPORTED : HEAD_PLAIN;
+        HeadStyle style = is_exported && names[k] == entry->name ? HEAD_EXPORTED : HEAD_PLAIN;
         fields_text(fields, keys[k],
                     wrapped(file, style == HEAD_EXPORTED ? 0 : 8, function_head(file->plain, kernel, names[k], style)));
     }
@@ -116,7 +118,9 @@ static void add_entry_point(File *file, Fields *fields, const Entry *entry, cons
     fields_text(fields, "chosen", chosen);
     fields_flag(fields, "has_result", kernel->result != NULL);
     fields_flag(fields, "checks", false);
-    if (!file->context->omits_checks) add_checks(file, fields, entry, common_count);
+    fields_flag(fields, "is_exported", is_exported);
+    fields_flag(fields, "mpi", false);
+    if (is_exported && !file->context->omits_checks) add_checks(file, fields, entry, common_count);
     if (entry->variants.count > 1 && strcmp(isa_test(LAST(entry->variants).table), "1") != 0)
         fields_text(fields, "no_variant",
                     function_failure(file->plain, entry->name, "no variant suits this processor"));
@@ -139,7 +143,7 @@ static void describe_isa(Arena *arena, Fields *fields, const Table *table) {
     fields_text(fields, "attribute", table_text(table, "isa", "attribute"));
 }
 
-static void add_entry(File *file, const Entry *entry) {
+static Fields *add_entry(File *file, const Entry *entry, bool is_exported) {
     Context *context = file->context;
     Fields *fields = fields_item(file->fields, "entries");
     int common_count = count_common_checks(context, entry);
@@ -159,7 +163,14 @@ static void add_entry(File *file, const Entry *entry) {
         fields_text(item, "text", function_text(file->printers.items[k], kernel, name, entry->name, own, own_count));
     }
     fields_text(fields, "tables", printer_take(file->printers.items[0]));
-    add_entry_point(file, fields, entry, name, common_count);
+    add_entry_point(file, fields, entry, name, common_count, is_exported);
+    return fields;
+}
+
+/* The MPI entry point follows the function for a box, which it calls. */
+static void add_mpi_entry(File *file, const Entry *entry, Entry *box) {
+    box->name = derived_name(file, entry, "box");
+    mpi_describe(file->plain, entry, box->name, fields_item(add_entry(file, box, false), "mpi"));
 }
 
 static void describe_isas(File *file, const Entry *entry) {
@@ -178,10 +189,9 @@ static void describe_isas(File *file, const Entry *entry) {
     EACH (table, family) describe_isa(arena, fields_item(file->fields, "levels"), *table);
 }
 
-static bool lower(Generation *generation) {
+static bool lower(Context *context, const Entry *entries, int count) {
     static const Pass last_passes[] = {{"split_vectors", pass_split_vectors}};
-    Context *context = generation->context;
-    EACH (entry, generation->entries)
+    for (const Entry *entry = entries; entry < entries + count; entry++)
         EACH (variant, entry->variants)
             if (!passes_lower_for_cpu(context, variant->kernel, variant->machine) ||
                 !passes_run(context, variant->kernel, variant->machine, last_passes, COUNT_OF(last_passes)))
@@ -196,9 +206,15 @@ void emit_c(Generation *generation) {
     describe_isas(&file, generation->entries.items);
     bool has_names = true;
     EACH (entry, generation->entries) has_names &= names_export(file.names, entry->name, entry->kernel->location);
-    if (!has_names || !lower(generation)) return;
+    int count = generation->entries.count, box_count = generation->options.has_mpi ? count : 0;
+    Entry *boxes = NEW_ARRAY(context->arena, Entry, count);
+    if (!has_names || (box_count && !mpi_divide(generation, file.names, boxes))) return;
+    if (!lower(context, generation->entries.items, count) || !lower(context, boxes, box_count)) return;
+    fields_flag(file.fields, "has_mpi", box_count);
+    if (box_count) mpi_describe_file(generation, file.fields);
     fields_text(file.fields, "structs", foreign_define_structs(file.plain, generation));
-    EACH (entry, generation->entries) add_entry(&file, entry);
+    EACH (entry, generation->entries) add_entry(&file, entry, true);
+    for (int k = 0; k < box_count; k++) add_mpi_entry(&file, &generation->entries.items[k], &boxes[k]);
     fields_text(file.fields, "helpers", helpers_text(context->arena, &file.helpers));
     fields_flag(file.fields, "is_strict", context->float_mode == FLOAT_STRICT);
     generate_file(generation, ".c", "c/source.c", file.fields);
