@@ -143,7 +143,8 @@ class Stencil:
         lines = [f"kernel {self.name}({', '.join(parameters)}){' -> u32' * self.has_reduction} {{"]
         lines += ["    var total: u32 = 0;"] * self.has_reduction
         lines += [f"    {'time: ' * (not self.is_lone)}for t in 2..steps + 2 {{", "        let pulse = 3 * t + 1;"]
-        lines += [f"        {sweep}" for sweep in sweeps] + ["    }"] + ["    return total;"] * self.has_reduction + ["}"]
+        lines += [f"        {sweep}" for sweep in sweeps] + ["    }"]
+        lines += ["    return total;"] * self.has_reduction + ["}"]
         return "\n".join(lines + [self.schedule()] * is_scheduled + [self.bench(), ""])
 
 
