@@ -127,6 +127,11 @@ static Expr *extreme_of_atom(Facts *facts, Expr *atom, Block block, bool greates
         Expr *bound = bound_of_var(facts, atom->var, greatest);
         return bound ? facts_extreme(facts, bound, block, greatest) : NULL;
     }
+    const Expr *unconverted = atom->op == OP_CONVERT ? atom->args[0] : atom;
+    if (unconverted->op == OP_LOAD && unconverted->var->kind == VAR_TABLE) {
+        Range range = facts_range(facts, atom);
+        return range_fits(range, SCALAR_I32) ? expr_index(facts->context, greatest ? range.high : range.low) : NULL;
+    }
     if (atom->op != OP_MIN && atom->op != OP_MAX) return NULL;
     Expr *a = facts_extreme(facts, atom->args[0], block, greatest);
     Expr *b = facts_extreme(facts, atom->args[1], block, greatest);

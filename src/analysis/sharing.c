@@ -66,10 +66,10 @@ static bool tells_apart(Context *context, const Expr *place, Stmt *loop) {
 }
 
 /* Whether a subscript is an index that stays within one step of `outer`, as the inner loop of a split does. */
-static bool is_tiled(Context *context, const Expr *place, const Stmt *outer, Block block) {
+static bool is_tiled(Context *context, const Expr *subscript, const Stmt *outer, Block block) {
     EACH (item, block) {
         const Stmt *inner = *item;
-        if (is_tiled(context, place, outer, inner->body) || is_tiled(context, place, outer, inner->otherwise))
+        if (is_tiled(context, subscript, outer, inner->body) || is_tiled(context, subscript, outer, inner->otherwise))
             return true;
         if (inner->kind != STMT_LOOP || inner->start->op != OP_VAR || inner->start->var != outer->var ||
             inner->step < 0)
@@ -79,17 +79,24 @@ static bool is_tiled(Context *context, const Expr *place, const Stmt *outer, Blo
                                &size) ||
             size > outer->step)
             continue;
-        for (int d = 0; d < place->count; d++)
-            if (place->args[d]->op == OP_VAR && place->args[d]->var == inner->var) return true;
-        if (is_tiled(context, place, inner, inner->body)) return true;
+        if (subscript->op == OP_VAR && subscript->var == inner->var) return true;
+        if (is_tiled(context, subscript, inner, inner->body)) return true;
     }
     return false;
 }
 
 bool sharing_is_disjoint(Context *context, Stmt *loop, const Var *array) {
     const Expr *place = sharing_only_place(context, loop->body, array);
-    return place && place->type.lanes == 1 &&
-           (tells_apart(context, place, loop) || is_tiled(context, place, loop, loop->body));
+    if (place && place->type.lanes == 1 && tells_apart(context, place, loop)) return true;
+    AccessList accesses = block_accesses(context, loop->body, array);
+    for (int d = 0; d < array->rank; d++) {
+        bool are_tiled = accesses.count > 0;
+        EACH (access, accesses)
+            are_tiled = are_tiled && access->place->type.lanes == 1 &&
+                        is_tiled(context, access->place->args[d], loop, loop->body);
+        if (are_tiled) return true;
+    }
+    return false;
 }
 
 bool sharing_is_exclusive(Context *context, const Kernel *kernel, const Stmt *stmt, Expr *place) {

@@ -1,4 +1,4 @@
-/* Names what a person would: the end of a tile, and a vector that several statements load.
+/* Names what a person would: the end of a tile, and a vector that several statements load or index by.
  *
  *     for i in t..min(t + 64, n) { a += x[i..i + 8] * p;  b += x[i..i + 8] * q; }
  *
@@ -10,7 +10,7 @@
 #include "ir/walk.h"
 
 /* How far ahead a value is looked for, which keeps the cost linear. */
-enum { REACH = 64 };
+enum { REACH = 64, DEEPEST = 3 };
 
 typedef struct {
     Expr *expr, *name;
@@ -54,36 +54,50 @@ static bool is_same(Expr *expr, void *other) {
     return expr_equal(expr, other);
 }
 
-/* A vector load that is made whenever `expr` is evaluated. */
+/* The vector loads that are made whenever `expr` is evaluated, and the steps of their subscripts that have branches
+ * inside, which keep a C compiler from seeing that two are the same. */
 static void find_loads(Context *context, Expr *expr, ExprList *loads) {
     bool is_lazy = expr->op == OP_CHOOSE || expr->op == OP_AND_THEN || expr->op == OP_OR_ELSE;
     for (int i = 0; i < (is_lazy ? 1 : expr->count); i++) find_loads(context, expr->args[i], loads);
-    if (expr->op == OP_LOAD && expr->type.lanes > 1) PUSH(context->arena, *loads, expr);
+    if (expr->type.lanes == 1) return;
+    bool is_cut = expr->op == OP_CONVERT && scalar_is_float(expr->args[0]->type.scalar);
+    bool is_step = expr->type.scalar == SCALAR_I64 && (is_cut || expr->op == OP_MOD || expr->op == OP_REM);
+    if (expr->op == OP_LOAD || is_step) PUSH(context->arena, *loads, expr);
 }
 
 static bool is_simple(const Stmt *stmt) {
     return stmt->kind == STMT_ASSIGN || (stmt->kind == STMT_DECLARE && stmt->value);
 }
 
-static void name_load(Context *context, Expr *load, Block rest, Block *out) {
+static bool name_load(Context *context, Expr *load, Block rest, Block *out) {
     int users = 0, end = 0;
     while (end < rest.count && end < REACH && is_simple(rest.items[end])) {
         Stmt *stmt = rest.items[end++];
         users += expr_visit(stmt->value, is_same, load);
         if (stmt->kind == STMT_ASSIGN && expr_uses(load, stmt->target->var)) break;
     }
-    if (users < 2) return;
-    Naming naming = {load, block_let(context, out, arena_printf(context->arena, "%s_lanes", load->var->name), load)};
+    if (users < 2) return false;
+    const char *name = load->var ? arena_printf(context->arena, "%s_lanes", load->var->name) : "at";
+    Naming naming = {load, block_let(context, out, name, load)};
     for (int i = 0; i < end; i++) rest.items[i]->value = expr_rewrite(context, rest.items[i]->value, use_name, &naming);
+    return true;
+}
+
+/* Naming a part changes the loads that hold it, so they are sought again. */
+static void name_in_first(Context *context, Block rest, Block *out) {
+    for (int round = 0, is_changed = true; is_changed && round < DEEPEST; round++) {
+        ExprList loads = {0};
+        find_loads(context, rest.items[0]->value, &loads);
+        is_changed = false;
+        EACH (load, loads) is_changed |= name_load(context, *load, rest, out);
+    }
 }
 
 static Block name_loads(Context *context, Block block) {
     Block out = {0};
     for (int i = 0; i < block.count; i++) {
         Stmt *stmt = block.items[i];
-        ExprList loads = {0};
-        if (is_simple(stmt)) find_loads(context, stmt->value, &loads);
-        EACH (load, loads) name_load(context, *load, (Block){block.items + i, block.count - i, 0}, &out);
+        if (is_simple(stmt)) name_in_first(context, (Block){block.items + i, block.count - i, 0}, &out);
         stmt->body = name_loads(context, stmt->body);
         stmt->otherwise = name_loads(context, stmt->otherwise);
         block_add(context, &out, stmt);

@@ -4,7 +4,8 @@
  *     a[ramp(i, 1), j], a[ramp(i, 1), j + 1], ...   =>   a[i, j..j + 4], a[i + 1, j..j + 4], ... and shuffles
  *
  * A piece is 16 bytes, within which every ISA shuffles cheaply. Whole records of 2, 3 or 4 elements are taken
- * apart, or put together, in the same way. */
+ * apart, or put together, in the same way. A loop that touches nothing but such records does not care which lane gets
+ * which record, so it moves whole vectors, and no element leaves its piece. */
 #include "passes/passes.h"
 
 #include "ir/linear.h"
@@ -27,6 +28,8 @@ typedef struct {
     Context *context;
     Block run;     /* statements with no control flow */
     Block *before; /* for each of them, what is to stand before it */
+    bool may_permute;
+    int undone; /* vector accesses that are not part of a group */
 } Run;
 
 static int fast_dimension(const Var *array) {
@@ -66,6 +69,7 @@ typedef struct {
     int count;
     int piece; /* the lanes in one */
     bool is_record;
+    bool is_permuted; /* the lanes take the records in the order in which whole vectors bring them */
 } Layout;
 
 /* Piece `which` of those that go with the lanes from `lane` on. */
@@ -74,7 +78,13 @@ static Expr *piece_of(Context *context, const Layout *layout, int lane, int whic
     return row_of(context, layout->place, lane + which, 0, layout->piece);
 }
 
+static Expr *whole_vector(Context *context, const Layout *layout, int which) {
+    int lanes = layout->place->type.lanes;
+    return row_of(context, layout->place, 0, which * lanes, lanes);
+}
+
 static Expr *gather_pieces(Context *context, const Layout *layout, int which, int lane, int lanes) {
+    if (layout->is_permuted) return whole_vector(context, layout, which);
     if (lanes == layout->piece) return piece_of(context, layout, lane, which);
     return expr_binary(context, OP_CONCAT, gather_pieces(context, layout, which, lane, lanes / 2),
                        gather_pieces(context, layout, which, lane + lanes / 2, lanes / 2));
@@ -133,9 +143,12 @@ static void transpose_loads(Run *run, Family family, Member **group, const Layou
     rearrange(context, layout, vectors, true, &run->before[at]);
     EACH (member, family) {
         if (member->is_done || member->position < first || member->position >= first + count) continue;
+        Expr *target = member->stmt->target;
         stmt_rewrite_own_exprs(context, member->stmt, use_column,
                                &(Replacement){member->place, vectors[member->position - first]});
+        if (target && expr_equal(target, member->place)) member->stmt->target = target;
         member->is_done = true;
+        run->undone--;
     }
 }
 
@@ -153,7 +166,10 @@ static void transpose_stores(Run *run, Member **group, const Layout *layout) {
     }
     Block *out = &run->before[at + 1];
     rearrange(context, layout, vectors, false, out);
-    for (int lane = 0; lane < place->type.lanes; lane += layout->piece)
+    run->undone -= count;
+    for (int i = 0; layout->is_permuted && i < count; i++)
+        block_add(context, out, stmt_assign(context, whole_vector(context, layout, i), vectors[i]));
+    for (int lane = 0; !layout->is_permuted && lane < place->type.lanes; lane += layout->piece)
         for (int i = 0; i < count; i++)
             block_add(context, out,
                       stmt_assign(context, piece_of(context, layout, lane, i),
@@ -199,6 +215,7 @@ static void transpose_family(Run *run, Family family, bool is_write) {
     /* The ISA tables pick narrow fields out of records better than shuffles in general do. */
     if (layout.is_record && !is_write && layout.piece > LONGEST_RECORD) return;
     layout.count = layout.is_record ? (int)stride : layout.piece;
+    layout.is_permuted = run->may_permute;
     EACH (member, family) {
         lowest = member->position < lowest ? member->position : lowest;
         highest = member->position > highest ? member->position : highest;
@@ -230,26 +247,63 @@ static bool has_twins(Family family) {
     return false;
 }
 
-/* Loads may move up only past statements that do not write the array. Stores move down, so they must be all that
- * the run does with it, and each to an element of its own. */
+typedef LIST(Family) FamilyList;
+
+/* Adds it to the first family from `first` on that will have it, or to a new one. */
+static void place_member(Context *context, FamilyList *families, int first, Member member) {
+    for (int k = first; k < families->count; k++)
+        if (joins(context, &families->items[k], member)) return;
+    PUSH(context->arena, *families, (Family){0});
+    PUSH(context->arena, LAST(*families), member);
+}
+
+/* Whether it reads another field of the records than any of the stores writes. */
+static bool misses_stores(Context *context, const Member *load, FamilyList stores) {
+    int64_t stride, gap;
+    EACH (family, stores)
+        EACH (store, *family)
+            if (!expr_is_integer(load->stride, &stride) || stride < 2 || !expr_equal(load->stride, store->stride) ||
+                !linear_difference(context, load->base, store->base, &gap) || gap % stride == 0)
+                return false;
+    return true;
+}
+
+/* Loads move up and stores move down. So no load may follow a store to its element, and the stores of a family must
+ * each have an element of their own, with no store of another family between them. */
 static void transpose_array(Run *run, const Var *array) {
     Context *context = run->context;
-    bool is_write = block_writes(run->run, array);
-    LIST(Family) families = {0};
+    bool is_written = block_writes(run->run, array);
+    FamilyList loads = {0}, stores = {0};
     for (int at = 0; at < run->run.count; at++) {
         AccessList accesses = block_accesses(context, block_of(context, run->run.items[at]), array);
         EACH (access, accesses) {
             Member member;
-            bool is_strided = describe(run, access, at, &member), is_placed = false;
-            if (is_write && (!is_strided || !access->is_write)) return;
-            EACH (family, families) is_placed = is_placed || (is_strided && joins(context, family, member));
-            if (is_placed || !is_strided) continue;
-            PUSH(context->arena, families, (Family){0});
-            PUSH(context->arena, LAST(families), member);
+            bool is_strided = describe(run, access, at, &member);
+            if (is_written && (!is_strided || !(access->is_write || misses_stores(context, &member, stores)))) return;
+            if (access->is_write)
+                place_member(context, &stores, stores.count ? stores.count - 1 : 0, member);
+            else if (is_strided)
+                place_member(context, &loads, 0, member);
         }
     }
-    if (is_write && (families.count != 1 || has_twins(families.items[0]))) return;
-    EACH (family, families) transpose_family(run, *family, is_write);
+    EACH (family, stores)
+        if (!has_twins(*family)) transpose_family(run, *family, true);
+    EACH (family, loads) transpose_family(run, *family, false);
+}
+
+/* An update of a field is a load and a store, each of which can join those of the other fields. */
+static bool open_update(Stmt *stmt, void *context) {
+    Expr *place = stmt->target;
+    if (stmt->update == OP_NONE || place->op != OP_LOAD || place->type.lanes == 1 || place->mask || stmt->is_atomic ||
+        stmt->is_wrapping)
+        return false;
+    Expr *offset = var_offset(context, place->var, place->args);
+    int64_t stride;
+    if (offset->op != OP_RAMP || !expr_is_integer(offset->args[1], &stride) || stride < 2 || stride > LONGEST_RECORD)
+        return false;
+    stmt->value = expr_binary(context, stmt->update, place, stmt->value);
+    stmt->update = OP_NONE;
+    return false;
 }
 
 static bool is_simple(const Stmt *stmt) {
@@ -257,13 +311,22 @@ static bool is_simple(const Stmt *stmt) {
            (stmt->kind == STMT_DECLARE && !stmt->var->is_array);
 }
 
-static void transpose_run(Context *context, Block statements, Block *out) {
-    Run run = {context, statements, NEW_ARRAY(context->arena, Block, statements.count + 1)};
+static bool names_index(const Stmt *stmt) {
+    return stmt->kind == STMT_DECLARE && type_equal(stmt->var->type, TYPE_INDEX) && !expr_has_op(stmt->value, OP_LOAD);
+}
+
+/* Gives whether every vector access has become part of a group. */
+static bool transpose_run(Context *context, Block statements, bool may_permute, Block *out) {
+    /* Subscripts may use the indices that are named first. */
+    for (; statements.count && names_index(statements.items[0]); statements.count--)
+        block_add(context, out, *statements.items++);
+    Run run = {context, statements, NEW_ARRAY(context->arena, Block, statements.count + 1), may_permute, 0};
     AccessList accesses = statements.count <= LONGEST_RUN ? block_accesses(context, statements, NULL) : (AccessList){0};
     VarList arrays = {0};
     EACH (access, accesses) {
         const Expr *place = access->place;
         if (place->type.lanes == 1) continue;
+        run.undone++;
         for (int d = 0; d < place->count; d++) {
             const Expr *subscript = place->args[d];
             if (subscript->op == OP_RAMP && (d != fast_dimension(place->var) || !expr_is_number(subscript->args[1], 1)))
@@ -275,16 +338,60 @@ static void transpose_run(Context *context, Block statements, Block *out) {
         block_add_all(context, out, run.before[at]);
         if (at < statements.count) block_add(context, out, statements.items[at]);
     }
+    return run.undone == 0;
+}
+
+/* The first vector access of a block, to which all others must be alike. */
+typedef struct {
+    Context *context;
+    Block block;
+    Expr *place, *stride;
+} Likeness;
+
+static bool is_like_first_record(Likeness *like, Expr *place) {
+    Expr *offset = var_offset(like->context, place->var, place->args);
+    int64_t stride;
+    if (offset->op != OP_RAMP || !expr_is_integer(offset->args[1], &stride) || stride < 2 || stride > LONGEST_RECORD ||
+        PIECE_BYTES % (stride * scalar_bytes(place->type.scalar)) != 0)
+        return false;
+    if (!like->place) like->place = place, like->stride = offset->args[1];
+    return type_bytes(place->type) == type_bytes(like->place->type) && place->type.lanes == like->place->type.lanes &&
+           expr_equal(offset->args[1], like->stride);
+}
+
+static bool ignores_lane_order(Likeness *like, Expr *expr) {
+    if (!expr) return true;
+    if (expr->type.lanes > 1 && expr->op == OP_LOAD) return is_like_first_record(like, expr);
+    if (expr->type.lanes > 1 && expr->op == OP_VAR) return block_declares(like->block, expr->var);
+    for (int k = 0; k < expr->count; k++) {
+        bool reads_lanes = expr->args[k]->type.lanes > 1;
+        if ((reads_lanes && !op_is_lanewise(expr->op)) || !ignores_lane_order(like, expr->args[k])) return false;
+    }
+    return expr->type.lanes == 1 || expr->op == OP_BROADCAST || op_is_lanewise(expr->op);
+}
+
+/* A block keeps its variables to itself, so it can be tried on a copy. */
+static bool transpose_in_any_order(Context *context, Block block, Block *out) {
+    Likeness like = {context, block, NULL, NULL};
+    EACH (stmt, block)
+        if (!is_simple(*stmt) || block.count > LONGEST_RUN || !ignores_lane_order(&like, (*stmt)->target) ||
+            !ignores_lane_order(&like, (*stmt)->value))
+            return false;
+    Block permuted = {0};
+    if (!like.place || !transpose_run(context, block_copy(context, block, NULL), true, &permuted)) return false;
+    *out = permuted;
+    return true;
 }
 
 static Block transpose_block(Context *context, Block block) {
     Block out = {0};
     for (int first = 0, end = 0; first < block.count; first = ++end) {
         while (end < block.count && is_simple(block.items[end])) end++;
-        transpose_run(context, (Block){block.items + first, end - first, 0}, &out);
+        transpose_run(context, (Block){block.items + first, end - first, 0}, false, &out);
         if (end == block.count) break;
         Stmt *stmt = block.items[end];
-        stmt->body = transpose_block(context, stmt->body);
+        if (!transpose_in_any_order(context, stmt->body, &stmt->body))
+            stmt->body = transpose_block(context, stmt->body);
         stmt->otherwise = transpose_block(context, stmt->otherwise);
         block_add(context, &out, stmt);
     }
@@ -292,5 +399,7 @@ static Block transpose_block(Context *context, Block block) {
 }
 
 void pass_transpose(Context *context, Kernel *kernel, const Machine *machine) {
-    if (machine->vector_bytes && machine->isa) kernel->body = transpose_block(context, kernel->body);
+    if (!machine->vector_bytes || !machine->isa) return;
+    block_visit(kernel->body, open_update, context);
+    kernel->body = transpose_block(context, kernel->body);
 }

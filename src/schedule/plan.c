@@ -218,7 +218,7 @@ static void plan_pieces(Plan *plan, Stmt *lanes) {
     Stmt *tiles = plan->root;
     while (loop_only_inner(tiles)) tiles = loop_only_inner(tiles);
     Plan pieces = {plan->scheduler, plan->context, plan->machine, .may_thread = plan->may_thread};
-    if (around.count && (LAST(around)->step > 1 || plan->root->step == 1)) {
+    if (around.count && (plan->for_threads || LAST(around)->step > 1 || plan->root->step == 1)) {
         hand_out_threads(plan);
         pieces.may_thread = false;
     }

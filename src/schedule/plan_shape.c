@@ -166,6 +166,9 @@ static int interleaving(const Shape *shape) {
 static int mark_lanes(const Shape *shape, int registers) {
     int lanes = shape->natural * registers;
     double trips = cost_trips(plan_facts(shape->plan), shape->lanes);
+    /* A few flags beside much work on floats are no reason to keep that many floats in flight. */
+    Widths widths = cost_widths(shape->context, shape->lanes);
+    if (widths.widest_stored >= 4 * widths.narrowest && load_of(shape).carried > 3) lanes /= 4;
     while (lanes > MAX_LANES || (lanes > 2 && lanes >= 2 * trips) || (lanes > shape->natural && lanes > trips))
         lanes /= 2;
     lanes = plan_size(shape->plan, shape->lanes, "lanes", lanes, 2, MAX_LANES);
@@ -175,8 +178,8 @@ static int mark_lanes(const Shape *shape, int registers) {
 
 static bool only_multiplies_and_adds(Stmt *stmt, void *unused) {
     (void)unused;
-    return stmt->kind == STMT_ASSIGN && stmt->update == OP_ADD && stmt->value->op == OP_MUL &&
-           scalar_is_float(stmt->value->type.scalar);
+    return stmt->kind == STMT_ASSIGN && (stmt->update == OP_ADD || stmt->update == OP_SUB) &&
+           stmt->value->op == OP_MUL && scalar_is_float(stmt->value->type.scalar);
 }
 
 /* Gives the lanes of the tile. */
@@ -268,6 +271,21 @@ static bool shape_contraction(const Shape *shape, Stmt *rows, Stmt *inner, ExprL
     return true;
 }
 
+/* A contraction over a triangle is one over rectangles, but for a few rows along the diagonal. */
+static bool cut_triangle(const Shape *shape, ExprList streamed) {
+    Plan *plan = shape->plan;
+    Block above = band_above(shape);
+    Stmt *rows = above.count ? LAST(above) : NULL;
+    if (!plan->may_cut || !rows || !rows->is_forall || rows->step != 1 || !is_long(shape, rows) ||
+        !shape->lanes->is_forall || !expr_uses(stmt_trip_count(shape->context, shape->lanes), rows->var) ||
+        !is_matrix(shape, streamed, rows))
+        return false;
+    Stmt *tiles = plan_split(plan, rows, plan_size(plan, rows, "tile", 48, 12, 192), "_tile");
+    if (!tiles || !schedule_try(plan->scheduler, "square %s in %s", shape->lanes->label, rows->label)) return false;
+    plan->for_threads = tiles;
+    return true;
+}
+
 static bool shape_column_walk(const Shape *shape, Stmt *inner) {
     Plan *plan = shape->plan;
     int width =
@@ -292,6 +310,14 @@ static Expr *without_wrap(Context *context, Expr *expr, void *var) {
     return expr->op == OP_MOD ? expr->args[0] : expr;
 }
 
+/* Whether a loop walks through every element: one at a time, or a few where inner loops read those between. */
+static bool runs_along(const Shape *shape, const Expr *load, Stmt *loop) {
+    int widest = block_has_loops(shape->lanes->body) ? 4 : 1;
+    for (int stride = 1; stride <= widest; stride++)
+        if (cost_has_stride(shape->context, load, loop, stride)) return true;
+    return false;
+}
+
 /* Gives whether any load strides across the lanes and runs along a loop around them. */
 static bool shape_transposition(const Shape *shape) {
     Plan *plan = shape->plan;
@@ -301,8 +327,7 @@ static bool shape_transposition(const Shape *shape) {
     EACH (load, shape->loads) {
         Expr *plain = expr_rewrite(shape->context, *load, without_wrap, NULL);
         EACH (loop, above) {
-            if ((along && along != *loop) || !is_far(shape, plain, shape->lanes) ||
-                !cost_has_stride(shape->context, plain, *loop, 1))
+            if ((along && along != *loop) || !is_far(shape, plain, shape->lanes) || !runs_along(shape, plain, *loop))
                 continue;
             along = *loop;
             vars_add(shape->context, &arrays, plain->var);
@@ -388,6 +413,7 @@ bool plan_shape(Plan *plan, Stmt *lanes) {
                      ? reusing_loop(&shape, band_above(&shape), inner ? streamed : shape.loads)
                      : NULL;
     if (rows && inner) return shape_contraction(&shape, rows, inner, streamed);
+    if (inner && cut_triangle(&shape, streamed)) return false;
     bool is_across = inner && is_far(&shape, streamed.items[0], lanes);
     if (inner && !is_across && is_far(&shape, streamed.items[0], inner) && is_long(&shape, lanes))
         return shape_column_walk(&shape, inner);

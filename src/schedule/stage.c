@@ -36,7 +36,12 @@ typedef struct {
     Window windows[MAX_RANK];
     int order[MAX_RANK], rank; /* the array's dimensions as the buffer has them */
     Stmt *lanes, *panels;      /* the vector loop, and the loop over its tiles; or NULL */
+    bool is_partial;           /* only the reads that move with the lanes are staged */
 } Stage;
+
+static bool is_in_lanes_of(const Stage *stage, Expr *load) {
+    return expr_uses(load, stage->lanes->var);
+}
 
 static bool is_affine(const Stage *stage, Expr *expr) {
     Linear sum = linear_of(stage->context, expr);
@@ -87,6 +92,24 @@ static bool measure(Stage *stage, int d) {
     window->size = span > LARGEST_BYTES ? LARGEST_BYTES + 1 : span < 0 ? 1 : span + 1;
     window->is_fixed = window->size == 1;
     return true;
+}
+
+static bool measure_all(Stage *stage) {
+    for (int d = 0; d < stage->array->rank; d++) {
+        stage->windows[d] = (Window){0};
+        if (!measure(stage, d)) return false;
+    }
+    return true;
+}
+
+/* A matrix times its own transpose is read in two windows, of which the one in lanes is worth a copy. */
+static bool measure_lanes_only(Stage *stage) {
+    AccessList kept = {0};
+    EACH (access, stage->accesses)
+        if (stage->lanes && is_in_lanes_of(stage, access->place)) PUSH(stage->context->arena, kept, *access);
+    stage->accesses = kept;
+    stage->is_partial = true;
+    return kept.count && measure_all(stage);
 }
 
 static Expr *end_of(Context *context, const Dimension *dimension) {
@@ -188,7 +211,8 @@ static Expr *buffer_element(const Stage *stage, Expr *const *keys, Expr *tile) {
 
 static Expr *read_buffer(Context *context, Expr *expr, void *data) {
     const Stage *stage = data;
-    if (expr->op != OP_LOAD || expr->var != stage->array) return expr;
+    if (expr->op != OP_LOAD || expr->var != stage->array || (stage->is_partial && !is_in_lanes_of(stage, expr)))
+        return expr;
     Expr *keys[MAX_RANK];
     for (int d = 0; d < expr->count; d++) find_key(stage, expr->args[d], stage->windows[d].hole, &keys[d]);
     return buffer_element(stage, keys, stage->panels ? expr_var(context, stage->panels->var) : NULL);
@@ -271,9 +295,8 @@ bool directive_stage(Scheduler *scheduler, const Arguments *arguments) {
     if (is_in_lanes(scheduler, stage.loop))
         return schedule_refuse(scheduler, "an array cannot be staged inside a vector loop");
     block_visit(stage.loop->body, find_lanes, &stage);
-    for (int d = 0; d < stage.array->rank; d++)
-        if (!measure(&stage, d))
-            return schedule_refuse(scheduler, "the elements of '%s' that '%s' reads do not form a window", name, label);
+    if (!measure_all(&stage) && !measure_lanes_only(&stage))
+        return schedule_refuse(scheduler, "the elements of '%s' that '%s' reads do not form a window", name, label);
     lay_out(&stage);
     if (!stage.rank)
         return schedule_refuse(scheduler, "one iteration of '%s' reads only one element of '%s'", label, name);

@@ -123,6 +123,23 @@ spell:
   div:
     int vector: |
       $binary { return ($T){$each(($E)(a[$lane] / b[$lane]))}; }
+  # A periodic index is seldom more than one period out, and then needs no division.
+  rem:
+    signed vector !partial: |
+      $binary {
+          const $T r = ($T)(($T<unsigned>)a - ($T<unsigned>)$clear($lt(a, b), b));
+          if ($unlikely(!$all<mask>($ge(r, $zero) & $lt(r, b))))
+              return ($T){$each(($E)$same<scalar>(a[$lane], b[$lane]))};
+          return r;
+      }
+  mod:
+    signed vector !partial: |
+      $binary {
+          const $T<unsigned> raised = ($T<unsigned>)a + ($T<unsigned>)$keep($lt(a, $zero), b);
+          const $T r = ($T)(raised - ($T<unsigned>)$clear($lt(a, b), b));
+          if ($unlikely(!$all<mask>($ge(r, $zero) & $lt(r, b)))) return ($T){$each(($E)$same<scalar>(a[$lane], b[$lane]))};
+          return r;
+      }
   rem, mod:
     vector: |
       $binary { return ($T){$each(($E)$same<scalar>(a[$lane], b[$lane]))}; }
