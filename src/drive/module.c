@@ -147,7 +147,7 @@ static void add_lean_intrinsics(const Plan *plan, const Generation *generation, 
         if (entry->program->externs.count) return;
     EACH (file, step->files) {
         is_needed |= strstr(file->text, "<immintrin.h>") != NULL;
-        has_avx512 |= strstr(file->text, "avx512") != NULL;
+        has_avx512 |= strstr(file->text, "avx512f") != NULL;
     }
     if (!is_needed || plan->request->is_for_export) return;
     Fields *fields = fields_new(plan->arena);

@@ -31,6 +31,7 @@ static json_t *parse_closed(Arena *arena, const char *text, size_t length) {
 
 /* An interrupted file has an entry on each line, lacks its closing braces, and may end within a line. */
 static json_t *parse(const Replay *replay, const char *text) {
+    if (strncmp(text, "\xef\xbb\xbf", 3) == 0) text += 3;
     json_error_t error;
     json_t *root = json_loads(text, 0, &error);
     const char *last_line = strrchr(text, '\n');

@@ -6,24 +6,20 @@
 #elif !defined(_IMMINTRIN_H_INCLUDED)
 #define _IMMINTRIN_H_INCLUDED
 #define _X86GPRINTRIN_H_INCLUDED
+/* Each of these needs types from those before it. */
 #include <smmintrin.h>
-
 #include <avxintrin.h>
-
 #include <avx2intrin.h>
-#include <bmi2intrin.h>
-#include <bmiintrin.h>
 #include <f16cintrin.h>
 #include <fmaintrin.h>
+#include <bmiintrin.h>
+#include <bmi2intrin.h>
 {{#has_avx512}}
-
 #include <avx512fintrin.h>
-
-#include <avx512bwintrin.h>
 #include <avx512cdintrin.h>
-#include <avx512dqintrin.h>
 #include <avx512vlintrin.h>
-
+#include <avx512bwintrin.h>
+#include <avx512dqintrin.h>
 #include <avx512vlbwintrin.h>
 #include <avx512vldqintrin.h>
 {{/has_avx512}}

@@ -2,6 +2,7 @@
 import ctypes
 import json
 import os
+import platform
 import shutil
 import signal
 import subprocess
@@ -9,7 +10,7 @@ import time
 import unittest
 from pathlib import Path
 
-from harness import KGEN_RUN, KGENC, QUICK, Case, environment, write_program
+from harness import EXAMPLES, KGEN_RUN, KGENC, QUICK, Case, environment, write_program
 
 SOURCE = "param K = 2;\nkernel %s(x: f64) -> f64 { return K * x; }\nbench %s { x = 21; repeat 1; }\n"
 
@@ -85,6 +86,12 @@ class Building(Case):
         for variables, threads in [({}, 3), ({"CC": plain}, 1), ({"CC": plain}, 1), ({"OPENMP": "false"}, 1)]:
             self.assertEqual(self.rows(KGENC, "run", "a.kdl", *QUICK, "--threads", 3, **variables)[0]["threads"],
                              threads)
+
+    @unittest.skipUnless(platform.machine() == "x86_64", "the intrinsics are x86-64's")
+    def test_the_lean_header_has_the_intrinsics_of_isas_that_this_cpu_may_lack(self):
+        command = [KGENC, "run", EXAMPLES / "laplace.kdl", "--isa", "avx512", "--peaks", "no", "--repeat", "1"]
+        done = subprocess.run(command, env=environment(CFLAGS="-O0 -Werror"), capture_output=True, text=True)
+        self.assertTrue(done.returncode == 0 or "cannot run the variant" in done.stderr, done.stderr)
 
     def test_a_kernel_may_have_any_name(self):
         Path("a.kdl").write_text(SOURCE % ("main", "main"))

@@ -13,6 +13,7 @@ SOURCE = Path(os.environ["top_srcdir"])
 KGEN_RUN = str(BUILD / "kgen-run")
 HERE = SOURCE / "tests" / "runtime"
 KERNELS = str(HERE / "kernels.kdl")
+EXAMPLES = SOURCE / "examples"
 SETTINGS = ("CC CFLAGS FC FCFLAGS NVCC NVCCFLAGS LDFLAGS CLFLAGS CLVENDOR CLPLATFORM CLDEVICE CLDEVICETYPE CUDADEVICE "
             "PAPI OPENMP KGEN_ISA KGEN_CACHE_MEGABYTES OMP_NUM_THREADS").split()
 QUICK = ("--isa", "scalar", "--peaks", "no")
