@@ -16,6 +16,8 @@ typedef struct {
 } Facts;
 
 Facts *facts_of(Context *context, const Kernel *kernel);
+/* The same, in the memory of facts about the kernel as it was before. */
+Facts *facts_renew(Facts *facts, const Kernel *kernel);
 /* Learns the loops and lets of statements that were made later. */
 void facts_learn(Facts *facts, Block block);
 void facts_set_range(Facts *facts, const Var *var, Range range);

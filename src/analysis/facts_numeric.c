@@ -22,9 +22,8 @@ void facts_set_range(Facts *facts, const Var *var, Range range) {
     map_put(facts->context->arena, &facts->ranges, var, arena_copy(facts->context->arena, &range, sizeof range));
 }
 
-Facts *facts_of(Context *context, const Kernel *kernel) {
-    Facts *facts = NEW(context->arena, Facts);
-    facts->context = context;
+Facts *facts_renew(Facts *facts, const Kernel *kernel) {
+    facts->ranges = (Map){0};
     facts_learn(facts, kernel->body);
     EACH (parameter, kernel->parameters)
         for (int d = 0; d < (*parameter)->rank; d++) {
@@ -32,6 +31,10 @@ Facts *facts_of(Context *context, const Kernel *kernel) {
             if (extent->op == OP_VAR) facts_set_range(facts, extent->var, (Range){0, INT64_MAX});
         }
     return facts;
+}
+
+Facts *facts_of(Context *context, const Kernel *kernel) {
+    return facts_renew(arena_copy(context->arena, &(Facts){.context = context}, sizeof(Facts)), kernel);
 }
 
 Stmt *facts_loop(const Facts *facts, const Var *var) {

@@ -16,12 +16,8 @@ const char *document_text(const yaml_node_t *node) {
 }
 
 void document_read_all(Context *context, const char *path, DocumentReader *read, void *data) {
-    const char *text = file_read_text(context->arena, path);
-    if (!text) {
-        report_error(context, NOWHERE, "cannot read %s: %m", path);
-        return;
-    }
-    const Source *source = source_new(context->arena, path, text, strlen(text));
+    const Source *source = file_read_source(context, path);
+    if (!source) return;
     yaml_parser_t parser;
     yaml_parser_initialize(&parser);
     yaml_parser_set_input_string(&parser, (const unsigned char *)source->text, source->length);

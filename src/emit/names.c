@@ -19,6 +19,7 @@ struct Names {
     StringList taken;        /* folded, in the scopes that are open */
     LIST(int) scope_starts;
     Map variables;
+    Map attempts; /* by wanted name: the number that its next ending will probably have */
 };
 
 static const char *folded(const Names *names, const char *name) {
@@ -91,6 +92,31 @@ static const char *candidate(const Names *names, const char *wanted, int attempt
     return arena_printf(arena, "%.*s%s", room, wanted, ending);
 }
 
+static bool is_taken(const Names *names, const char *name, bool is_global) {
+    return map_get_string(is_global ? &names->ever_taken : &names->visible, folded(names, name));
+}
+
+static const char *take_if_free(Names *names, const char *name, bool is_global) {
+    const char *key = folded(names, name);
+    if (is_taken(names, name, is_global) || is_reserved(names, key, is_global)) return NULL;
+    occupy(names, key, is_global);
+    return name;
+}
+
+/* Endings are given out in order and freed in reverse, so the first free one is near the last that was given. */
+static const char *take_numbered(Names *names, const char *wanted, bool is_global) {
+    Arena *arena = names->context->arena;
+    int *attempt = map_get_string(&names->attempts, wanted);
+    if (!attempt) {
+        attempt = arena_copy(arena, &(int){2}, sizeof(int));
+        map_put_string(arena, &names->attempts, candidate(names, wanted, 0), attempt);
+    }
+    while (*attempt > 2 && !is_taken(names, candidate(names, wanted, *attempt - 1), is_global)) --*attempt;
+    const char *name = NULL;
+    while (!name) name = take_if_free(names, candidate(names, wanted, (*attempt)++), is_global);
+    return name;
+}
+
 static const char *take(Names *names, const char *wanted, bool is_global) {
     bool was_reserved = is_reserved(names, folded(names, wanted), is_global);
     /* No ending escapes a pattern such as `M_*`. */
@@ -100,14 +126,9 @@ static const char *take(Names *names, const char *wanted, bool is_global) {
         wanted = arena_printf(names->context->arena, "v%s%s", *wanted == '_' ? "" : "_", wanted);
         was_reserved = false;
     }
-    for (int attempt = 0;; attempt++) {
-        if (attempt == 1 && !was_reserved) continue;
-        const char *name = candidate(names, wanted, attempt), *key = folded(names, name);
-        if (map_get_string(is_global ? &names->ever_taken : &names->visible, key)) continue;
-        if (is_reserved(names, key, is_global)) continue;
-        occupy(names, key, is_global);
-        return name;
-    }
+    const char *name = take_if_free(names, candidate(names, wanted, 0), is_global);
+    if (!name && was_reserved) name = take_if_free(names, candidate(names, wanted, 1), is_global);
+    return name ? name : take_numbered(names, wanted, is_global);
 }
 
 const char *names_take(Names *names, const char *wanted) {

@@ -88,10 +88,8 @@ static const Source *find_override(Templates *templates, const char *name) {
     if (!templates->folder) return NULL;
     const char *path = arena_printf(context->arena, "%s/%s", templates->folder, name);
     if (access(path, F_OK) != 0) return NULL;
-    const char *text = file_read_text(context->arena, path);
-    if (!text) report_error(context, NOWHERE, "cannot read %s: %m", path);
     PUSH(context->arena, templates->overrides, path);
-    return text ? new_source(context->arena, path, text) : NULL;
+    return file_read_source(context, path);
 }
 
 static const Source *find_embedded(Arena *arena, const char *name) {

@@ -9,6 +9,7 @@ enum {
     MAX_NESTING = 2000, /* of operators, blocks and calls together, after inlining */
     MAX_BLOCK_DEPTH = 200,
     MAX_LOOP_DEPTH = 32,
+    MAX_LOOPS = 1024, /* of one kernel, after inlining and unrolling */
     MAX_CALL_DEPTH = 64,
     MAX_EXPANSION = 1000000, /* operations that inlining, unrolling or the copying of structs make */
     MAX_UNROLLED = 65536,    /* statements that unrolling makes of one kernel */

@@ -1,4 +1,4 @@
-/* Makes sure that each `unroll` can be carried out, by counting the statements that it will make. */
+/* Makes sure that each `unroll` can be carried out, by counting the statements and loops that it will make. */
 #include "front/checker.h"
 
 #include "ir/walk.h"
@@ -6,7 +6,7 @@
 typedef struct {
     Context *context;
     Map indices; /* the current values of the fully unrolled ones */
-    int64_t count, operation_count;
+    int64_t count, operation_count, loop_count;
     const Stmt *outermost;
 } Unrolling;
 
@@ -47,11 +47,21 @@ static bool count_copies(Unrolling *unrolling, const Stmt *loop) {
     return true;
 }
 
+/* The scheduler looks at the whole kernel for each loop that stays one. */
+static bool count_loop(Unrolling *unrolling, const Stmt *stmt) {
+    bool stays = stmt->kind == STMT_LOOP && (stmt->mode != LOOP_UNROLLED || stmt->factor);
+    if (!stays || ++unrolling->loop_count <= MAX_LOOPS) return true;
+    report_error(unrolling->context, stmt->location, "too many loops in one kernel: the limit is %d", MAX_LOOPS);
+    report_note(unrolling->context, NOWHERE, "each copy that a call or an 'unroll' makes is counted");
+    return false;
+}
+
 static bool count_block(Unrolling *unrolling, Block block) {
     if (unrolling->outermost && !is_within_limits(unrolling, block)) return false;
     EACH (item, block) {
         const Stmt *stmt = *item, *outermost = unrolling->outermost;
         bool is_unrolled = stmt->mode == LOOP_UNROLLED;
+        if (!count_loop(unrolling, stmt)) return false;
         if (is_unrolled && !outermost) unrolling->outermost = stmt;
         if (is_unrolled ? !count_copies(unrolling, stmt)
                         : !count_block(unrolling, stmt->body) || !count_block(unrolling, stmt->otherwise))

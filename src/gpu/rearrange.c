@@ -35,11 +35,11 @@ static bool fuse_nests(Scheduler *scheduler, Stmt *first, Stmt *second) {
 }
 
 static void fuse_neighbours(Scheduler *scheduler, const Block *block) {
+    enum { MOST_FUSED = 16 }; /* more would save little, and each is checked against all before it */
     for (int i = 0; i < block->count; i++) {
         Stmt *stmt = block->items[i];
-        while (stmt->is_forall && i + 1 < block->count && block->items[i + 1]->is_forall &&
-               fuse_nests(scheduler, stmt, block->items[i + 1])) {
-        }
+        for (int fused = 1; fused < MOST_FUSED && stmt->is_forall && i + 1 < block->count; fused++)
+            if (!block->items[i + 1]->is_forall || !fuse_nests(scheduler, stmt, block->items[i + 1])) break;
         if (!stmt->is_forall) fuse_neighbours(scheduler, &stmt->body);
         fuse_neighbours(scheduler, &stmt->otherwise);
     }

@@ -5,8 +5,13 @@
 
 AccessList shape_accesses(Context *context, Stmt *root, Block block) {
     AccessList all = block_accesses(context, block, NULL), outer = {0};
-    EACH (access, all)
-        if (!block_declares(root->body, access->place->var)) PUSH(context->arena, outer, *access);
+    Map seen = {0}; /* each array is sought once; it maps to itself if it is declared outside */
+    EACH (access, all) {
+        const Var *array = access->place->var;
+        if (!map_get(&seen, array))
+            map_put(context->arena, &seen, array, block_declares(root->body, array) ? (const void *)root : array);
+        if (map_get(&seen, array) == array) PUSH(context->arena, outer, *access);
+    }
     return outer;
 }
 

@@ -115,6 +115,11 @@ static bool is_array_named(Expr *expr, void *data) {
     return search->array;
 }
 
+Facts *schedule_facts(Scheduler *scheduler) {
+    scheduler->facts.context = scheduler->context;
+    return facts_renew(&scheduler->facts, scheduler->kernel);
+}
+
 Stmt *schedule_loop(const Scheduler *scheduler, const char *label) {
     Search search = {.name = label};
     block_visit(scheduler->kernel->body, is_loop_named, &search);

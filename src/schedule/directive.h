@@ -2,6 +2,7 @@
  * `kgenc explain` prints can be pasted back. */
 #pragma once
 
+#include "analysis/facts.h"
 #include "base/map.h"
 #include "ir/kernel.h"
 #include "ir/machine.h"
@@ -30,6 +31,7 @@ struct Scheduler {
     const Machine *machine;
     const DirectiveKind *kinds;
     int kind_count;
+    Facts facts;         /* see schedule_facts */
     Map labels;          /* those in use */
     VarList overrun;     /* arrays whose subscripts `fuse` has let run on into the next row */
     Location location;   /* of the directive being applied */
@@ -52,6 +54,8 @@ bool schedule_try(Scheduler *scheduler, const char *format, ...) __attribute__((
 bool schedule_refuse(Scheduler *scheduler, const char *format, ...) __attribute__((format(printf, 2, 3)));
 bool arguments_have(const Arguments *arguments, const char *word);
 
+/* About the kernel as it now is. Each call updates the same ones. */
+Facts *schedule_facts(Scheduler *scheduler);
 /* NULL if there is none. */
 Stmt *schedule_loop(const Scheduler *scheduler, const char *label);
 /* A label that is not in use, made from `stem` and `suffix`. It is not taken until a loop gets it. */

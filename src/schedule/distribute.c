@@ -122,7 +122,7 @@ bool directive_distribute(Scheduler *scheduler, const Arguments *arguments) {
     Context *context = scheduler->context;
     Stmt *loop = arguments->loops.items[0];
     Parts parts = cut(context, loop->body);
-    int64_t trips = facts_most_trips(facts_of(context, scheduler->kernel), loop);
+    int64_t trips = facts_most_trips(schedule_facts(scheduler), loop);
     if (!can_distribute(scheduler, loop, parts, trips)) return false;
     Distribution distribution = {context, loop, expr_index(context, trips), .arrays = {0}};
     EACH (stmt, loop->body)

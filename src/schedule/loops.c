@@ -234,7 +234,7 @@ static bool can_jam(const Scheduler *scheduler, Stmt *loop) {
 bool directive_unroll(Scheduler *scheduler, const Arguments *arguments) {
     Stmt *loop = arguments->loops.items[0];
     if (!loop_is_free(scheduler, loop)) return false;
-    int64_t most = facts_most_trips(facts_of(scheduler->context, scheduler->kernel), loop);
+    int64_t most = facts_most_trips(schedule_facts(scheduler), loop);
     int64_t copies = arguments->numbers.count ? arguments->numbers.items[0] : most;
     if (copies == INT64_MAX)
         return schedule_refuse(scheduler, "'%s' has no constant trip count; say 'unroll %s by 4'", loop->label,

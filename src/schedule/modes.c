@@ -86,7 +86,7 @@ bool directive_vectorize(Scheduler *scheduler, const Arguments *arguments) {
         return schedule_refuse(scheduler, "the lanes must be a power of two from 2 to %d", MAX_LANES);
     if (!free_iterations(scheduler, loop, "in lanes")) return false;
     /* A loop of one tile gets vectors of the tile's size. */
-    int64_t most = facts_most_trips(facts_of(scheduler->context, scheduler->kernel), loop);
+    int64_t most = facts_most_trips(schedule_facts(scheduler), loop);
     while (!arguments->numbers.count && 2 * lanes <= most && most <= MAX_LANES) lanes *= 2;
     if (scheduler->machine->vector_bytes) loop->mode = LOOP_VECTOR;
     loop->factor = (int)lanes;
@@ -146,7 +146,7 @@ static Expr *first_reached(Facts *facts, const Expr *load, const Stmt *loop) {
 bool directive_prefetch(Scheduler *scheduler, const Arguments *arguments) {
     Context *context = scheduler->context;
     Stmt *loop = arguments->loops.items[0];
-    Facts *facts = facts_of(context, scheduler->kernel);
+    Facts *facts = schedule_facts(scheduler);
     Var *array = arguments->arrays.items[0];
     AccessList accesses =
         block_declares(loop->body, array) ? (AccessList){0} : block_accesses(context, loop->body, array);

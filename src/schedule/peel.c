@@ -157,7 +157,7 @@ static Stmt *edge_loop(Scheduler *scheduler, Stmt *loop, Block body, Expr *low, 
 
 bool loop_peel(Scheduler *scheduler, Stmt *loop) {
     Context *context = scheduler->context;
-    Peeler peeler = {context, facts_of(context, scheduler->kernel), loop, loop->body, .lows = {0}};
+    Peeler peeler = {context, schedule_facts(scheduler), loop, loop->body, .lows = {0}};
     Expr *index = expr_var(context, loop->var),
          *last = facts_extreme(peeler.facts, index, scheduler->kernel->body, true);
     peeler.first = facts_extreme(peeler.facts, index, scheduler->kernel->body, false);

@@ -8,7 +8,7 @@
 enum { TINY_TRIPS = 16, TINY_SIZE = 1200, FEW_TRIPS = 8, CHUNK_CYCLES = 4096, STREAMED_KIB = 8 << 10 };
 
 Facts *plan_facts(const Plan *plan) {
-    return facts_of(plan->context, plan->scheduler->kernel);
+    return schedule_facts(plan->scheduler);
 }
 
 Block plan_band(const Plan *plan, Stmt *loop) {
@@ -290,7 +290,7 @@ static void stream_outputs(Scheduler *scheduler) {
             expr_is_integer(var_element_count(context, *parameter), NULL))
             continue;
         Block around = sharing_loops_around(context, scheduler->kernel, accesses.items[0].stmt);
-        Facts *facts = facts_of(context, scheduler->kernel);
+        Facts *facts = schedule_facts(scheduler);
         bool is_plain = around.count && LAST(around)->mode == LOOP_VECTOR && cost_trips(facts, LAST(around)) >= 64 &&
                         cost_has_stride(context, accesses.items[0].place, LAST(around), 1) &&
                         cost_of_iteration(facts, LAST(around)) < 8;

@@ -279,7 +279,7 @@ static bool is_in_lanes(const Scheduler *scheduler, const Stmt *loop) {
 
 bool directive_stage(Scheduler *scheduler, const Arguments *arguments) {
     Context *context = scheduler->context;
-    Stage stage = {scheduler, context, facts_of(context, scheduler->kernel), arguments->arrays.items[0],
+    Stage stage = {scheduler, context, schedule_facts(scheduler), arguments->arrays.items[0],
                    .loop = arguments->loops.items[0]};
     const char *name = stage.array->name, *label = stage.loop->label;
     stage.accesses = block_accesses(context, stage.loop->body, stage.array);

@@ -1,4 +1,5 @@
 """At each limit a program is accepted. Past it, it gets one located message, within a cap on time and memory."""
+import os
 import re
 import resource
 import subprocess
@@ -43,7 +44,8 @@ CASES = [
     (doubling, 14, [20, 60], "operations after inlining"),
     (lambda n: kernel(f"for i in 0..{n} unroll {{ y += i; }}"), 65536, [65537, 1 << 29], "statements after unrolling"),
     (lambda n: kernel(f"for i in 0..{n} unroll {{ y = i{' + n' * 1000}; }}"), 400, [500], "operations after unrolling"),
-    (lambda n: kernel("for i in 0..n unroll(8) {" * n + "}" * n), 4, [30], "statements after unrolling"),
+    (lambda n: kernel("for i in 0..n unroll(8) {" * n + "}" * n), 4, [30], "loops in one kernel"),
+    (lambda n: kernel("for i in 0..n { y += i; }" * n), 1024, [1025, 50000], "loops in one kernel"),
     (lambda n: kernel("y = T[n];", f"const T: u8[{n}] = [{'1,' * n}];"), 262144, [262145], "elements in one table"),
     (lambda n: "const T0 = 1;" + each("const T{next} = [" + "T{i}," * 8 + "];", n), 6, [7], "elements in one table"),
     (lambda n: f"struct S {{ a: f32[{n}] }}", 1024, [1025], "values in one struct"),
@@ -65,6 +67,12 @@ LONG = [
     kernel("let x0 = n;" + each("let x{next} = x{i} * x{i};", 200) + "y = x200;"),
 ]
 
+# The same for the whole compiler, with its options.
+ARRAYS = "kernel k(n: i64, in x: f32[n], inout y: f32[n]) {{ {} }}"
+BRANCHES = ARRAYS.format("forall i in 0..n { var s = x[i];" + each("if s > {i} {{ s -= x[i]; }}", 8000) + "y[i] = s; }")
+LOOPS = ARRAYS.format(each("forall i in 0..n {{ y[i] += x[i] * {i}; }}", 1000))
+COMPILED = [(BRANCHES, "--isa=avx2"), (LOOPS, "--target=cuda")]
+
 
 def cap():
     resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
@@ -73,15 +81,15 @@ def cap():
         resource.setrlimit(resource.RLIMIT_AS, (1024 * MIB, 1024 * MIB))
 
 
-def run(scratch, text):
+def run(scratch, text, command=(DUMP_IR,)):
     Path(scratch, "0.kdl").write_text(text)
-    done = subprocess.run([DUMP_IR, "0.kdl"], cwd=scratch, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE,
+    done = subprocess.run([*command, "0.kdl"], cwd=scratch, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE,
                           preexec_fn=cap, text=True)
     return done.returncode, done.stderr
 
 
-def expect_accepted(scratch, text):
-    status, messages = run(scratch, text)
+def expect_accepted(scratch, text, *command):
+    status, messages = run(scratch, text, *command)
     assert status == 0, (text[:200], status, messages[:500])
 
 
@@ -100,6 +108,8 @@ def main():
                 expect_refused(scratch, text_for(size), message)
         for text in LONG:
             expect_accepted(scratch, text)
+        for text, option in COMPILED:
+            expect_accepted(scratch, text, [os.environ["KGENC"], option, "-o", "-"])
         for depth in range(1, 66):
             Path(scratch, f"{depth}.kdl").write_text(f'import "{depth + 1}.kdl";' if depth < 65 else "")
         expect_accepted(scratch, 'import "2.kdl";')

@@ -118,6 +118,8 @@ class Building(Case):
             Path("c.yaml").write_text(f"CC: cc\n{text}\n")
             errors = self.call(KGENC, "config", "--config", "c.yaml", status=1).stderr
             self.assertTrue(errors.startswith("c.yaml:2:") and message in errors, errors)
+        Path("c.yaml").write_text("# mine\nCC: clang\n", encoding="utf-16-le")
+        self.refuses("save it as UTF-8", KGENC, "config", "--config", "c.yaml")
         self.refuses("OPENMP is 'maybe' in the environment", KGENC, "config", OPENMP="maybe")
         self.refuses("cannot read none.yaml", KGENC, "run", "a.kdl", "--config", "none.yaml")
 
