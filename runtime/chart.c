@@ -47,15 +47,18 @@ typedef struct {
 static Scale scale_for(const KgenChart *chart, bool is_x) {
     bool is_logarithmic = (is_x ? chart->x : chart->y).is_logarithmic;
     double low = is_x || is_logarithmic ? INFINITY : 0, high = -INFINITY;
+    bool are_whole = true;
     for (const KgenSeries *series = chart->series; series != chart->series + chart->count; series++) {
         for (int i = 0; i < series->count; i++) {
             double value = is_x ? series->points[i].x : series->points[i].y;
+            are_whole &= value == floor(value);
             low = fmin(low, is_logarithmic ? log10(value) : value);
             high = fmax(high, is_logarithmic ? log10(value) : value);
         }
     }
     double rough = (high > low ? high - low : fmax(fabs(high), 1)) / 7, power = pow(10, floor(log10(rough)));
     double step = is_logarithmic ? ceil(rough) : power * (rough > 5 * power ? 10 : rough > 2 * power ? 5 : 2);
+    if (are_whole) step = fmax(step, 1);
     double first = step * floor(low / step + 1e-9);
     int steps = (int)fmin(fmax(ceil((high - first) / step - 1e-9), 1), 20);
     return (Scale){is_logarithmic, first, step, steps, is_x ? LEFT : BOTTOM, is_x ? RIGHT : TOP};

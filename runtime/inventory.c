@@ -2,6 +2,8 @@
  * its fields; queries give lines of `key: value`. */
 #include "runner.h"
 
+#include <dirent.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -127,6 +129,32 @@ static bool show_devices(const KgenJob *job, const Command *command, KgenError *
     return has_any;
 }
 
+/* Each under its path. A module that cannot be loaded does not hide the others. */
+static int show_modules_in(const char *folder, const KgenJob *job, const Command *command) {
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, NULL, alphasort), shown = 0;
+    for (int i = 0; i < count; i++) {
+        if (fnmatch(job->is_debug ? "lib*kernel_debug.so" : "lib*kernel.so", entries[i]->d_name, 0) == 0) {
+            char *path = kgen_format("%s/%s", folder, entries[i]->d_name);
+            KgenError error;
+            const KgenModule *module = kgen_module_load(path, &error);
+            if (!module) fprintf(stderr, "warning: %s\n", error.message);
+            if (module) printf("%s:\n", path), command->show_module(module), shown++;
+            free(path);
+        }
+        free(entries[i]);
+    }
+    free(entries);
+    return shown;
+}
+
+static bool show_all_modules(const KgenJob *job, const Command *command, KgenError *error) {
+    int shown = job->folders.count ? 0 : show_modules_in(".", job, command);
+    for (int i = 0; i < job->folders.count; i++) shown += show_modules_in(job->folders.items[i], job, command);
+    return shown || kgen_fail(error, "there is no module %s; `kgenc build` makes one",
+                              job->folders.count ? "along -L" : "in the current folder");
+}
+
 /* Where `list` or `query` stands among the operands: first, or after the module that a batch is given. Else -1. */
 static int verb_place(const KgenJob *job) {
     for (int i = 0; i < job->operands.count && i < 2; i++)
@@ -145,6 +173,7 @@ bool kgen_inventory(const KgenSession *session, const KgenJob *job, KgenError *e
     for (const Command *command = commands; object && command != commands + KGEN_COUNT_OF(commands); command++) {
         if (strcmp(command->verb, verb) != 0 || strcmp(command->object, object) != 0) continue;
         if (command->show_device) return show_devices(job, command, error);
+        if (!session->built_in && next == job->operands.count) return show_all_modules(job, command, error);
         const KgenModule *module = kgen_find_module(session, job, &next, error);
         if (module) command->show_module(module);
         return module != NULL;

@@ -6,8 +6,9 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
-enum { FORMAT_VERSION = 1, CHAINS = 12, ROUNDS = 4000000, TRIES = 3 };
+enum { FORMAT_VERSION = 2, CHAINS = 12, ROUNDS = 4000000, TRIES = 3, DOUBTFUL_SECONDS = 300 };
 
 #define EACH_CHAIN(instruction) ".irp r,0,1,2,3,4,5,6,7,8,9,10,11\n" instruction "\n.endr\n"
 
@@ -58,15 +59,17 @@ typedef enum { TASK_TOUCH, TASK_READ, TASK_COPY, TASK_UPDATE, TASK_SPIN } Task;
 typedef struct {
     Task task;
     char *memory;
-    size_t share; /* bytes for each thread */
-    double *work; /* by thread: the bytes that it moved, or its operations */
+    size_t share;      /* bytes for each thread */
+    double work;       /* of each thread, in the last task */
+    double *rates;     /* by thread: bytes or operations in a second of its own CPU time */
+    bool is_disturbed; /* other processes took turns with some task every time */
 } Trial;
 
 static void do_task(int thread, void *data) {
     Trial *trial = data;
     char *own = trial->memory + (size_t)thread * trial->share;
     size_t bytes = trial->share;
-    double work = (double)bytes;
+    double work = (double)bytes, start = kgen_clock_seconds(CLOCK_THREAD_CPUTIME_ID);
     switch (trial->task) {
     case TASK_TOUCH: memset(own, 1, bytes); break;
     case TASK_READ: work = memchr(own, 0, bytes) ? NAN : work; break;
@@ -74,18 +77,23 @@ static void do_task(int thread, void *data) {
     case TASK_UPDATE: memmove(own, own + 128, bytes - 128), work *= 2; break;
     case TASK_SPIN: work = spin(); break;
     }
-    trial->work[thread] = work;
+    trial->rates[thread] = work / (kgen_clock_seconds(CLOCK_THREAD_CPUTIME_ID) - start);
+    if (thread == 0) trial->work = work;
 }
 
+/* By the slowest thread. CPU time leaves out the turns of other processes, which would lower the ceiling. */
 static double best_rate(Trial *trial, Task task, int threads) {
-    double best = NAN;
+    double best = NAN, least_seconds = INFINITY;
     trial->task = task;
     for (int try = 0; try < TRIES; try++) {
-        double start = kgen_now();
+        double start = kgen_now(), slowest = NAN;
         kgen_on_threads(threads, do_task, trial);
-        best = fmax(best, trial->work[0] * threads / (kgen_now() - start));
+        least_seconds = fmin(least_seconds, kgen_now() - start);
+        for (int thread = 0; thread < threads; thread++) slowest = fmin(slowest, trial->rates[thread]);
+        best = fmax(best, slowest);
     }
-    return best;
+    trial->is_disturbed |= least_seconds > 1.5 * trial->work / best;
+    return best * threads;
 }
 
 /* Well beyond the caches, but a small part of memory. */
@@ -93,9 +101,12 @@ static size_t streaming_bytes(const KgenDeviceInfo *info, double least) {
     return (size_t)fmin(fmax(4 * (double)info->cache_bytes, least), (double)info->memory_bytes / 8);
 }
 
-static KgenPeaks measure_cpu(const KgenDevice *device, int threads) {
+static KgenPeaks measure_cpu(const KgenDevice *device, int threads, bool *is_doubtful) {
     size_t share = streaming_bytes(&device->info, 256 << 20) / (size_t)threads / 4096 * 4096;
-    Trial trial = {TASK_TOUCH, malloc(share * (size_t)threads), share, kgen_allocate((size_t)threads, sizeof(double))};
+    Trial trial = {.task = TASK_TOUCH,
+                   .memory = malloc(share * (size_t)threads),
+                   .share = share,
+                   .rates = kgen_allocate((size_t)threads, sizeof(double))};
     KgenPeaks peaks = {NAN, NAN, NAN};
     if (trial.memory && share) {
         kgen_on_threads(threads, do_task, &trial);
@@ -105,7 +116,9 @@ static KgenPeaks measure_cpu(const KgenDevice *device, int threads) {
         peaks.f64_flops = peaks.f32_flops / 2;
     }
     free(trial.memory);
-    free(trial.work);
+    free(trial.rates);
+    /* Threads that did not run together did not compete for memory. */
+    *is_doubtful = trial.is_disturbed && threads > 1;
     return peaks;
 }
 
@@ -148,18 +161,21 @@ static bool read_record(const char *path, KgenPeaks *peaks) {
     char line[256], end = 0;
     int version = 0;
     KgenPeaks read;
-    bool is_whole = kgen_read_line(path, line, sizeof line) && sscanf(line, "%d %lf %lf %lf %c", &version, &read.bytes,
-                                                                      &read.f32_flops, &read.f64_flops, &end) == 5;
-    if (!is_whole || version != FORMAT_VERSION || end != ';') return false;
+    double expiry;
+    bool is_whole =
+        kgen_read_line(path, line, sizeof line) && sscanf(line, "%d %lf %lf %lf %lf %c", &version, &read.bytes,
+                                                          &read.f32_flops, &read.f64_flops, &expiry, &end) == 6;
+    if (!is_whole || version != FORMAT_VERSION || end != ';' || expiry < (double)time(NULL)) return false;
     *peaks = read;
     return true;
 }
 
-/* Failing to keep them costs only time. */
-static void write_record(const char *folder, const char *path, KgenPeaks peaks) {
+/* Failing to keep them costs only time. Doubtful ones are kept for a few minutes, and others for good. */
+static void write_record(const char *folder, const char *path, KgenPeaks peaks, bool is_doubtful) {
     KgenOutput output;
     if (isnan(peaks.bytes) || !kgen_make_folder(folder, NULL) || !kgen_output_open(&output, path, NULL)) return;
-    fprintf(output.stream, "%d %.6g %.6g %.6g ;\n", FORMAT_VERSION, peaks.bytes, peaks.f32_flops, peaks.f64_flops);
+    fprintf(output.stream, "%d %.17g %.17g %.17g %.0f ;\n", FORMAT_VERSION, peaks.bytes, peaks.f32_flops,
+            peaks.f64_flops, is_doubtful ? (double)time(NULL) + DOUBTFUL_SECONDS : INFINITY);
     kgen_output_close(&output, NULL);
 }
 
@@ -172,8 +188,9 @@ KgenPeaks kgen_peaks(KgenDevice *device, int threads, KgenPeakPolicy policy) {
     char *folder = kgen_cache_folder(), *path = folder ? record_path(folder, &device->info, threads) : NULL;
     bool is_known = policy != KGEN_PEAKS_AFRESH && path && read_record(path, &peaks);
     if (!is_known && policy != KGEN_PEAKS_IF_KNOWN) {
-        peaks = is_cpu ? measure_cpu(device, threads) : measure_gpu(device);
-        if (path) write_record(folder, path, peaks);
+        bool is_doubtful = false;
+        peaks = is_cpu ? measure_cpu(device, threads, &is_doubtful) : measure_gpu(device);
+        if (path) write_record(folder, path, peaks, is_doubtful);
     }
     free(path);
     free(folder);

@@ -15,6 +15,7 @@ typedef struct {
     RankGrid ranks;
     double limit_seconds;
     uint64_t seed;
+    bool may_skip_own_sizes;             /* of the bench block, if others ran: scalar code can take minutes there */
     DefinitionList compiled_definitions; /* -D values that the compiled code gets, and the interpreter does not */
 } CheckRequest;
 

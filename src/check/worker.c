@@ -256,7 +256,8 @@ static void try_all_sizes(Campaign *campaign, Trial *own) {
     int count = job->folder && campaign->own_bytes < SMALL_CASE_BYTES ? 0 : worker->sizes.trials.count;
     for (int k = 0; k < count && k < MAX_TRIALS && has_hope(worker); k++)
         if (!job->state->is_trial_barred[k]) try_chosen_sizes(campaign, k);
-    if (has_hope(worker)) try_own_sizes(campaign, own);
+    bool is_enough = worker->plan->request->may_skip_own_sizes && worker->experience.steps;
+    if (has_hope(worker) && !is_enough) try_own_sizes(campaign, own);
 }
 
 /* After a crash a job starts again, without the candidate that crashed. */

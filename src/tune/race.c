@@ -117,6 +117,7 @@ static const char *find_fault(Lab *lab, Point point) {
     CheckRequest request = {.generate = lab->options, .settings = asked->settings, .limit_seconds = CHECK_SECONDS};
     request.label = asked->labels.count == 1 ? asked->labels.items[0] : NULL;
     PUSH(batch->arena, request.targets, lab->options.target);
+    request.may_skip_own_sizes = true;
     request.compiled_definitions = lab_values(lab, batch->arena, point);
     EACH (definition, context->definitions) definition->is_used = true;
     Setting *flags = &batch->driver.settings.items[lab_flags_setting(lab)];
@@ -150,8 +151,8 @@ static bool race_finalists(Batch *batch, TuneReport *tuned) {
 }
 
 double lab_race_seconds(double building, double first_lap, double lap) {
-    /* The check compiles twice, and runs scalar code at the full size. */
-    double checking = 2 + 2 * building + 3 * first_lap;
+    /* The check compiles twice, and runs the interpreter. */
+    double checking = 4 + 2 * building;
     int laps = HEAT_ROUNDS * (HEAT_SIZE + 1) + FINAL_ROUNDS * (FINAL_SIZE + 1);
     return building * ceil((double)HEAT_SIZE / kgen_cpu_count()) + 2 * first_lap +
            (HEAT_SIZE + FINAL_SIZE) * fmin(first_lap, 2 * lap) + laps * lap + checking;

@@ -134,6 +134,9 @@ class Runner(Case):
         self.assertIn(f"source_hash: {source_hash}\n", self.call(KGEN_RUN, "query", "version", *found).stdout)
         self.assertRegex(self.call(KGEN_RUN, "list", "devices", "-t", "c").stdout, r"\Acpu\t0\t0\tcpu\t.+\n\Z")
         self.assertIn("name: Linux", self.call(KGEN_RUN, "query", "platform", "-t", "c").stdout)
+        self.assertEqual(self.call(KGEN_RUN, "list", "kernels", *found[:-1]).stdout.split()[:2],
+                         [f"{self.module}:", "grow"])
+        self.refuses("no module in the current folder", KGEN_RUN, "list", "kernels")
         self.refuses("no module 'kernels'", KGEN_RUN, "kernels")
 
     def test_foreign_libraries_are_refused(self):
@@ -163,6 +166,8 @@ class Runner(Case):
         self.assertIn(f"triangle {ODD_LABEL} c:scalar", texts)
         row, = self.rows(KGEN_RUN, self.module, "triangle", "--threads", "1", "--plot", "roof.svg")
         self.assertAlmostEqual(row["share_of_bandwidth"], row["gbps"] / row["peak_gbps"])
+        table = self.call(KGEN_RUN, self.module, "triangle", "n=8,9", "--threads", "1", XDG_CACHE_HOME=os.getcwd())
+        self.assertEqual(table.stdout.count("GB/s, peak"), 1, "measured and recalled peaks are the same")
         self.assertIn("FLOP per byte", drawn("roof.svg")[1])
         self.refuses("needs floating-point work", *self.runner, "hazard", "--plot", "none.svg")
 
