@@ -6,3 +6,4 @@ libcompiler_a_SOURCES += \
     src/tune/model.c src/tune/search.c src/tune/search.h src/tune/space.c src/tune/space.h \
     src/tune/replay.c src/tune/report.c src/tune/tune.c src/tune/tune.h \
     src/tune/tuned.c src/tune/tuned.h
+dist_man_MANS += man/kgenc-tune.1
