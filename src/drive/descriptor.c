@@ -110,7 +110,7 @@ static void describe_parameter(Describer *describer, const Var *var, Fields *fie
     fields_flag(fields, "is_array", var->is_array);
     fields_number(fields, "rank", var->rank);
     fields_number(fields, "alignment", var->alignment);
-    fields_number(fields, "is_f16", var->is_f16);
+    fields_number(fields, "is_f16", var->storage == STORAGE_F16);
     fields_flag(fields, "dimensions", false);
     for (int d = 0; d < var->rank; d++) {
         Fields *dimension = numbered_item(fields, "dimensions", "d", d);

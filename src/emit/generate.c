@@ -222,6 +222,8 @@ Fields *generate_fields(const Generation *generation) {
     fields_text(fields, "banner", arena_printf(arena, BANNER " from %s. Do not edit.", source));
     fields_text(fields, "stem", options->stem);
     fields_text(fields, "guard", guard);
+    fields_text(fields, "prologue", generation->prologue);
+    fields_text(fields, "epilogue", generation->epilogue);
     fields_flag(fields, "standalone", options->is_standalone);
     return fields;
 }

@@ -24,6 +24,7 @@ typedef struct {
     const char *template_folder;
     const char *math;   /* the vector math library: NULL or "libmvec", "sleef", "libm" */
     bool is_standalone; /* `-o -`: one file that needs no other */
+    bool is_split;      /* for the target "c": a file for each ISA, beside that of the entry points */
     bool has_line_directives;
     bool has_mpi;    /* for the target "c" */
     int line_length; /* 0 for the target's own */
@@ -71,6 +72,7 @@ struct Generation {
     LIST(Entry) entries;
     LIST(const Source *) sources; /* the file and all that it imports */
     LIST(OutputFile) files;
+    const char *prologue, *epilogue; /* what a binding adds to the main source, or NULL */
 };
 
 /* Parses, checks and proves, leaving `entries` ready and `files` empty. NULL after an error. */
@@ -83,7 +85,8 @@ Generation *generate(Context *context, const GenerateOptions *options);
 bool generate_check_definitions(Context *context);
 
 /* For emitters. The keys that every file has: `banner` (the words by which kgenc knows its own files, to be put in a
- * comment on the first line), `stem`, `guard` (the stem as an upper-case identifier), `standalone`. */
+ * comment on the first line), `stem`, `guard` (the stem as an upper-case identifier), `standalone`, `prologue`,
+ * `epilogue`. */
 Fields *generate_fields(const Generation *generation);
 /* Renders a template as the file named by the stem and `ending`, such as "_cuda.h". */
 void generate_file(Generation *generation, const char *ending, const char *template_name, const Fields *fields);

@@ -19,8 +19,9 @@ static const Operand *value_parameter(Checker *checker, const Node *parameter, c
     }
     *var = var_new(checker->context, VAR_VALUE, parameter->text, type->type);
     (*var)->location = parameter->location;
-    return operand_new(
-        checker, (Operand){OPERAND_VALUE, type->storage, parameter->location, .expr = expr_var(checker->context, *var)});
+    (*var)->storage = type->storage;
+    return operand_new(checker, (Operand){OPERAND_VALUE, type->storage, parameter->location,
+                                          .expr = expr_var(checker->context, *var)});
 }
 
 static bool check_shape_is_known(Checker *checker, const Node *parameter, const DataType *type) {
@@ -104,7 +105,10 @@ CheckedKernel *kernel_check(Checker *checker, const Node *node) {
     int shape_check_count = kernel->checks.count;
     checker->at.block = &kernel->body;
     const Operand *result = function_body(checker);
-    if (result && node->type) kernel->result = result->expr;
+    if (result && node->type) {
+        kernel->result = result->expr;
+        kernel->result_storage = result->storage;
+    }
     put_assumptions_first(checker, kernel, shape_check_count);
     checker->at = outside;
     checker->kernel = NULL;

@@ -13,8 +13,6 @@ typedef struct Operand Operand;
 typedef struct Symbol Symbol;
 typedef struct Structure Structure;
 
-typedef enum { STORAGE_PLAIN, STORAGE_F16, STORAGE_BF16 } Storage;
-
 /* A type as the source writes it: an element, and the dimensions of an array of them. */
 typedef struct {
     Type type; /* u16 where `storage` says so */

@@ -30,7 +30,7 @@ static View *new_view(Checker *checker, const char *name, Location location, Var
     view.var->leading = type->leading;
     view.var->alignment = type->alignment;
     view.var->is_texture = type->is_texture;
-    view.var->is_f16 = type->storage == STORAGE_F16;
+    view.var->storage = type->storage;
     var_shape(context, view.var, rank, lowers, extents);
     return arena_copy(checker->arena, &view, sizeof view);
 }

@@ -214,7 +214,7 @@ const DataType *type_check(Checker *checker, const Node *node) {
 
 static void describe_field(Checker *checker, Structure *structure, const char *name, const DataType *type) {
     const Structure *inner = type->structure;
-    RecordField field = {name, type->type.scalar, .record = inner ? &inner->record : NULL};
+    RecordField field = {name, type->type.scalar, .record = inner ? &inner->record : NULL, .storage = type->storage};
     for (int d = 0; d < type->rank; d++) PUSH(checker->arena, field.extents, type->extents[d]->value.i);
     if (type->type.lanes > 1) PUSH(checker->arena, field.extents, type->type.lanes);
     PUSH(checker->arena, structure->record.fields, field);

@@ -5,6 +5,9 @@
 #include "base/source.h"
 #include "ir/type.h"
 
+/* What the bits of a u16 stand for. */
+typedef enum { STORAGE_PLAIN, STORAGE_F16, STORAGE_BF16 } Storage;
+
 typedef struct Record Record;
 
 typedef struct {
@@ -12,6 +15,7 @@ typedef struct {
     Scalar scalar;        /* u16 for an f16 or a bf16 */
     const Record *record; /* in place of `scalar` */
     LIST(int64_t) extents;
+    Storage storage;
 } RecordField;
 
 /* A struct, as a header declares it. The IR itself sees only an array with one more dimension, over the fields. If

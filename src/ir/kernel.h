@@ -94,6 +94,7 @@ typedef struct {
     LIST(EntryCheck) checks; /* the printers add alignment and overlap */
     Block body;
     Expr *result; /* a scalar, evaluated in the scope of `body` after it has run; or NULL */
+    Storage result_storage;
     LIST(Schedule) schedules;
     LIST(Bench) benches;
 

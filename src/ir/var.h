@@ -49,7 +49,7 @@ typedef struct Var {
     const Value *table;   /* the elements of a VAR_TABLE, in memory order */
     const Record *record; /* the struct whose fields the innermost dimension of a parameter runs over, or NULL */
     bool is_texture;      /* an `in` array that a GPU should read through its read-only cache */
-    bool is_f16;          /* a parameter whose u16 elements are the bits of f16s */
+    Storage storage;      /* of a parameter */
     bool is_total;        /* a vector of partial sums, of which only the total of all lanes matters */
 } Var;
 

@@ -1,5 +1,5 @@
 /* {{banner}} */
-
+{{prologue}}
 #ifdef __FAST_MATH__ /* which would lose NaNs, infinities and the exact steps of the math functions */
 #ifdef __clang__
 #pragma float_control(precise, on)
@@ -68,4 +68,4 @@
 {{helpers}}{{/helpers}}{{#dispatches}}
 {{>c/dispatch.c}}{{/dispatches}}{{#has_mpi}}
 {{>mpi/support.c}}{{/has_mpi}}{{#entries}}
-{{>c/entry.c}}{{/entries}}
+{{>c/entry.c}}{{/entries}}{{epilogue}}

@@ -1,5 +1,5 @@
 /* {{banner}} */
-
+{{prologue}}
 {{^standalone}}
 #include "{{stem}}_cuda.h"
 
@@ -53,3 +53,4 @@ extern "C" {{head}} {
     {{/buffers}}
 }
 {{/entries}}
+{{epilogue}}
