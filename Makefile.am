@@ -32,6 +32,7 @@ include src/gpu/local.mk
 include src/emit/local.mk
 include src/emit/fortran/local.mk
 include src/emit/gpu/local.mk
+include src/bind/local.mk
 include templates/local.mk
 include runtime/local.mk
 include src/drive/local.mk

@@ -23,3 +23,4 @@ include tests/runtime/local.mk
 include tests/check/local.mk
 include tests/random/local.mk
 include tests/tune/local.mk
+include tests/bind/local.mk

@@ -1,4 +1,5 @@
 /* `kgenc FILE.kdl`: the command that writes source files. */
+#include "bind/bind.h"
 #include "cli/commands.h"
 #include "cli/depfile.h"
 #include "cli/options.h"
@@ -11,8 +12,8 @@
 
 typedef struct {
     const char *out, *depfile;
-    StringList rule_targets;
-    bool is_forced, has_mpi, writes_depfile, has_phonies, lists_isas, lists_targets;
+    StringList rule_targets, bindings;
+    bool is_forced, is_split, has_mpi, writes_depfile, has_phonies, lists_isas, lists_targets;
     const char *folder; /* of the outputs: empty, or ending with a slash */
     bool names_main_source;
 } Request;
@@ -98,13 +99,20 @@ static bool deliver(const Generation *generation, const Request *request) {
     return true;
 }
 
-static const char *find_misuse(const Request *request, const CommandLine *line) {
+static const char *find_misuse(Arena *arena, const Request *request, const CommandLine *line) {
     const GenerateOptions *options = &line->generate;
     if (!options->path) return "no .kdl file was given";
     if (line->targets.count > 1) return "files are generated for one target at a time";
     if (request->out && !*request->out) return "the name after -o is empty";
     if (options->isas.count && options->target && strcmp(options->target, "c") != 0) return "--isa is for the target c";
     if (request->has_mpi && options->target && strcmp(options->target, "c") != 0) return "--mpi is for the target c";
+    if (request->is_split && options->target && strcmp(options->target, "c") != 0) return "--split is for the target c";
+    if (options->is_standalone && (request->is_split || request->bindings.count))
+        return "--split and --bind write several files, so -o must name a file or a folder";
+    EACH (language, request->bindings) {
+        const char *refusal = bind_refusal(arena, *language, options->target ? options->target : "c");
+        if (refusal) return refusal;
+    }
     if (!request->writes_depfile && (request->has_phonies || request->rule_targets.count))
         return "-MT and -MP need -MD or -MF";
     if (request->writes_depfile && options->is_standalone && !request->rule_targets.count)
@@ -116,6 +124,8 @@ int command_generate(Context *context, int argc, char **argv) {
     Request request = {0};
     const Option options[] = {
         {"output", 'o', "OUT", "name the outputs after OUT; - prints the main source", .text = &request.out},
+        {"bind", 0, "LANGUAGE", "also write a module for fortran or python", .items = &request.bindings},
+        {"split", 0, NULL, "put the code for each ISA in a file of its own", .flag = &request.is_split},
         {"mpi", 0, NULL, "add entry points that run stencils on MPI ranks", .flag = &request.has_mpi},
         {"force", 0, NULL, "overwrite files that kgenc did not write", .flag = &request.is_forced},
         {"MD", 0, NULL, "(or -MD) also write a rule for make", .flag = &request.writes_depfile},
@@ -136,11 +146,12 @@ int command_generate(Context *context, int argc, char **argv) {
         return line.status;
     if (request.lists_isas || request.lists_targets) return print_lists(context, &request, &line.generate);
     line.generate.has_mpi = request.has_mpi;
+    line.generate.is_split = request.is_split;
     request.writes_depfile |= request.depfile != NULL;
     place_outputs(context->arena, &request, &line.generate);
-    const char *misuse = find_misuse(&request, &line);
+    const char *misuse = find_misuse(context->arena, &request, &line);
     if (misuse) return options_usage_error("%s", misuse);
-    const Generation *generation = generate(context, &line.generate);
+    const Generation *generation = bind_generate(context, &line.generate, request.bindings);
     bool is_done = generation && generate_check_definitions(context) && deliver(generation, &request);
     return is_done ? EXIT_SUCCESS : EXIT_BAD_INPUT;
 }

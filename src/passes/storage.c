@@ -10,10 +10,10 @@ enum { LARGEST_ON_STACK = 64 << 10, STACK_BUDGET = 256 << 10, LINE_BYTES = 64 };
 typedef struct {
     Facts *facts;
     int64_t stack_bytes;
-} Storage;
+} Placing;
 
 static bool choose_space(Stmt *stmt, void *data) {
-    Storage *storage = data;
+    Placing *storage = data;
     if (stmt->kind != STMT_DECLARE || !stmt->var->is_array) return false;
     Var *array = stmt->var;
     int64_t count, bytes = INT64_MAX;
@@ -90,7 +90,7 @@ static Block with_releases(Context *context, Block block, VarList held) {
 
 void pass_place_arrays(Context *context, Kernel *kernel, const Machine *machine) {
     (void)machine;
-    Storage storage = {facts_of(context, kernel), 0};
+    Placing storage = {facts_of(context, kernel), 0};
     block_visit(kernel->body, choose_space, &storage);
     block_expand(context, &kernel->body, hoist_buffers, storage.facts);
     if (kernel->result && expr_has_op(kernel->result, OP_LOAD))

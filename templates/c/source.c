@@ -68,4 +68,9 @@
 {{helpers}}{{/helpers}}{{#dispatches}}
 {{>c/dispatch.c}}{{/dispatches}}{{#has_mpi}}
 {{>mpi/support.c}}{{/has_mpi}}{{#entries}}
-{{>c/entry.c}}{{/entries}}{{epilogue}}
+{{>c/entry.c}}{{/entries}}{{#parts}}
+{{#tables}}
+{{tables}}
+{{/tables}}
+{{text}}
+{{export}}{{/parts}}{{epilogue}}

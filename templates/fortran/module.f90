@@ -23,13 +23,4 @@ contains
   {{procedure}}
 {{/entries}}
 end module {{inner_module}}
-{{#renames}}
-
-! Fortran has its own use for some of these names, so they are given only here.
-module {{module}}
-{{#entries}}
-  use {{inner_module}}, only: {{#is_renamed}}{{name}} => {{/is_renamed}}{{inner_name}}
-{{/entries}}
-  implicit none
-end module {{module}}
-{{/renames}}
+{{>fortran/renames.f90}}

@@ -90,6 +90,13 @@ static const char *derived_name(File *file, const Entry *entry, const char *endi
     return names_take_global(file->names, arena_printf(file->context->arena, "%s_%s", entry->name, ending));
 }
 
+static const char *call_text(const File *file, const Kernel *kernel, const char *callee) {
+    Arena *arena = file->context->arena;
+    StringList arguments = {0};
+    EACH (parameter, kernel->parameters) PUSH(arena, arguments, names_of(file->names, *parameter));
+    return wrapped(file, 16, arena_printf(arena, "%s(%s)", callee, layout_join(arena, arguments, ", ")));
+}
+
 static void add_entry_point(File *file, Fields *fields, const Entry *entry, const char *callee, int common_count,
                             bool is_exported) {
     Arena *arena = file->context->arena;
@@ -104,12 +111,9 @@ static void add_entry_point(File *file, Fields *fields, const Entry *entry, cons
         fields_text(fields, keys[k],
                     wrapped(file, style == HEAD_EXPORTED ? 0 : 8, function_head(file->plain, kernel, names[k], style)));
     }
-    StringList arguments = {0};
-    EACH (parameter, kernel->parameters) PUSH(arena, arguments, names_of(file->names, *parameter));
     const char *local = names_take(file->names, "variant");
     if (entry->variants.count > 1) callee = local;
-    fields_text(fields, "call",
-                wrapped(file, 16, arena_printf(arena, "%s(%s)", callee, layout_join(arena, arguments, ", "))));
+    fields_text(fields, "call", call_text(file, kernel, callee));
     fields_text(fields, "name", entry->name);
     fields_text(fields, "variant", local);
     fields_text(fields, "level", names_take(file->names, "isa"));
@@ -143,27 +147,60 @@ static void describe_isa(Arena *arena, Fields *fields, const Table *table) {
     fields_text(fields, "attribute", table_text(table, "isa", "attribute"));
 }
 
-static Fields *add_entry(File *file, const Entry *entry, bool is_exported) {
+static const char *variant_text(File *file, const Entry *entry, int position, const char *name) {
     Context *context = file->context;
-    Fields *fields = fields_item(file->fields, "entries");
+    const Kernel *kernel = entry->variants.items[position].kernel;
+    VarList tables = kernel_tables(context, kernel);
+    EACH (table, tables)
+        if (!names_of(file->names, *table)) print_table(file->printers.items[0], *table);
     int common_count = count_common_checks(context, entry);
+    int own_count = context->omits_checks ? 0 : kernel->checks.count - common_count;
+    const EntryCheck *own = own_count ? kernel->checks.items + common_count : NULL;
+    return function_text(file->printers.items[position], kernel, name, entry->name, own, own_count);
+}
+
+/* The function by which a part is called from the file of the entry points. */
+static const char *part_name(const File *file, const Entry *entry, const Variant *variant) {
+    return arena_printf(file->context->arena, "%s_%s", entry->name, isa_name(variant->table));
+}
+
+static const char *part_text(File *file, const Entry *entry, const Variant *variant, const char *callee) {
+    Arena *arena = file->context->arena;
+    Fields *fields = fields_new(arena);
+    names_open_scope(file->names);
+    fields_text(
+        fields, "head",
+        wrapped(file, 0, function_head(file->plain, variant->kernel, part_name(file, entry, variant), HEAD_PLAIN)));
+    fields_text(fields, "call", callee ? call_text(file, variant->kernel, callee) : NULL);
+    fields_flag(fields, "has_result", variant->kernel->result != NULL);
+    names_close_scope(file->names);
+    return template_render(file->generation->templates, "c/part.c", fields);
+}
+
+static void add_part(File *file, const Entry *entry, int position) {
+    const Variant *variant = &entry->variants.items[position];
+    const char *name = derived_name(file, entry, "body");
+    Fields *fields = fields_item(file->fields, "parts");
+    fields_text(fields, "text", variant_text(file, entry, position, name));
+    fields_text(fields, "tables", printer_take(file->printers.items[0]));
+    fields_text(fields, "export", part_text(file, entry, variant, name));
+}
+
+static Fields *add_entry(File *file, const Entry *entry, bool is_exported) {
+    Fields *fields = fields_item(file->fields, "entries");
+    bool is_split = is_exported && file->generation->options.is_split;
     const char *name = NULL;
     for (int k = 0; k < entry->variants.count; k++) {
         const Variant *variant = &entry->variants.items[k];
-        const Kernel *kernel = variant->kernel;
-        VarList tables = kernel_tables(context, kernel);
-        EACH (table, tables)
-            if (!names_of(file->names, *table)) print_table(file->printers.items[0], *table);
-        name = derived_name(file, entry, isa_name(variant->table));
-        int own_count = context->omits_checks ? 0 : kernel->checks.count - common_count;
-        const EntryCheck *own = own_count ? kernel->checks.items + common_count : NULL;
+        name = is_split ? part_name(file, entry, variant) : derived_name(file, entry, isa_name(variant->table));
         Fields *item = fields_item(fields, "variants");
-        describe_isa(context->arena, item, variant->table);
+        describe_isa(file->context->arena, item, variant->table);
         fields_text(item, "function", name);
-        fields_text(item, "text", function_text(file->printers.items[k], kernel, name, entry->name, own, own_count));
+        fields_text(item, "text",
+                    is_split ? part_text(file, entry, variant, NULL) : variant_text(file, entry, k, name));
     }
     fields_text(fields, "tables", printer_take(file->printers.items[0]));
-    add_entry_point(file, fields, entry, name, common_count, is_exported);
+    add_entry_point(file, fields, entry, name, count_common_checks(file->context, entry), is_exported);
     return fields;
 }
 
@@ -199,24 +236,55 @@ static bool lower(Context *context, const Entry *entries, int count) {
     return true;
 }
 
+/* NULL if a name cannot be exported. */
+static File *new_file(Generation *generation) {
+    Context *context = generation->context;
+    File *file = NEW(context->arena, File);
+    *file = (File){generation, context, names_new(context, generation->table), .fields = generate_fields(generation)};
+    file->plain = new_printer(file, generation->table);
+    describe_isas(file, generation->entries.items);
+    fields_flag(file->fields, "is_strict", context->float_mode == FLOAT_STRICT);
+    fields_flag(file->fields, "has_mpi", false);
+    fields_flag(file->fields, "entries", false);
+    fields_flag(file->fields, "parts", false);
+    bool has_names = true;
+    EACH (entry, generation->entries) {
+        has_names &= names_export(file->names, entry->name, entry->kernel->location);
+        if (!generation->options.is_split) continue;
+        EACH (variant, entry->variants)
+            has_names &= names_export(file->names, part_name(file, entry, variant), entry->kernel->location);
+    }
+    return has_names ? file : NULL;
+}
+
+static void write_source(File *file, const char *ending) {
+    fields_text(file->fields, "helpers", helpers_text(file->context->arena, &file->helpers));
+    generate_file(file->generation, ending, "c/source.c", file->fields);
+}
+
+static void write_part(Generation *generation, int position) {
+    File *file = new_file(generation);
+    fields_flag(file->fields, "dispatches", false);
+    fields_text(file->fields, "epilogue", NULL);
+    fields_text(file->fields, "structs", foreign_define_structs(file->plain, generation));
+    EACH (entry, generation->entries) add_part(file, entry, position);
+    const char *isa = isa_name(generation->entries.items[0].variants.items[position].table);
+    write_source(file, arena_printf(generation->context->arena, "_%s.c", isa));
+}
+
 void emit_c(Generation *generation) {
     Context *context = generation->context;
-    File file = {generation, context, names_new(context, generation->table), .fields = generate_fields(generation)};
-    file.plain = new_printer(&file, generation->table);
-    describe_isas(&file, generation->entries.items);
-    bool has_names = true;
-    EACH (entry, generation->entries) has_names &= names_export(file.names, entry->name, entry->kernel->location);
+    File *file = new_file(generation);
     int count = generation->entries.count, box_count = generation->options.has_mpi ? count : 0;
     Entry *boxes = NEW_ARRAY(context->arena, Entry, count);
-    if (!has_names || (box_count && !mpi_divide(generation, file.names, boxes))) return;
+    if (!file || (box_count && !mpi_divide(generation, file->names, boxes))) return;
     if (!lower(context, generation->entries.items, count) || !lower(context, boxes, box_count)) return;
-    fields_flag(file.fields, "has_mpi", box_count);
-    if (box_count) mpi_describe_file(generation, file.fields);
-    fields_text(file.fields, "structs", foreign_define_structs(file.plain, generation));
-    EACH (entry, generation->entries) add_entry(&file, entry, true);
-    for (int k = 0; k < box_count; k++) add_mpi_entry(&file, &generation->entries.items[k], &boxes[k]);
-    fields_text(file.fields, "helpers", helpers_text(context->arena, &file.helpers));
-    fields_flag(file.fields, "is_strict", context->float_mode == FLOAT_STRICT);
-    generate_file(generation, ".c", "c/source.c", file.fields);
-    if (!generation->options.is_standalone) generate_file(generation, ".h", "c/header.h", file.fields);
+    fields_flag(file->fields, "has_mpi", box_count);
+    if (box_count) mpi_describe_file(generation, file->fields);
+    fields_text(file->fields, "structs", foreign_define_structs(file->plain, generation));
+    EACH (entry, generation->entries) add_entry(file, entry, true);
+    for (int k = 0; k < box_count; k++) add_mpi_entry(file, &generation->entries.items[k], &boxes[k]);
+    write_source(file, ".c");
+    if (!generation->options.is_standalone) generate_file(generation, ".h", "c/header.h", file->fields);
+    for (int k = 0; generation->options.is_split && k < file->printers.count; k++) write_part(generation, k);
 }

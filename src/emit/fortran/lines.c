@@ -76,6 +76,8 @@ static void write_line(Page *page, const char *line) {
 }
 
 const char *fortran_fit_lines(Context *context, const char *source, int width) {
+    /* The standard allows no longer line, whatever the option says. */
+    if (width == 0 || width > FORTRAN_LONGEST_LINE) width = FORTRAN_LONGEST_LINE;
     Page page = {context, {.arena = context->arena}, width};
     StringList lines = layout_lines(context->arena, source);
     EACH (line, lines) write_line(&page, *line);

@@ -15,6 +15,8 @@
 #include <string.h>
 #include <strings.h>
 
+enum { LONGEST_NAME = 63 };
+
 /* The first sequencing lets the work on lanes be moved ahead of its statement; the second is for masked loads. */
 static Block scalar_statements(Context *context, Block block) {
     block = fortran_lane_loops(context, fortran_sequence_block(context, block));
@@ -159,21 +161,28 @@ static bool is_intrinsic(StringList intrinsics, const char *name) {
     return false;
 }
 
-/* Names the modules, and gives the name under which each entry is defined. */
-static StringList name_entries(Generation *generation, const Table *public_table, Names *names, Fields *fields) {
+StringList fortran_name_entries(Generation *generation, const char *module_ending, const char *entry_ending,
+                                Names *names, Fields *fields) {
     Arena *arena = generation->context->arena;
+    const Table *public_table = table_load(generation->templates, "fortran/public.yaml");
+    if (!public_table) return (StringList){0};
     StringList intrinsics = table_words(arena, public_table, "intrinsics", NULL), inner_names = {0};
     Names *public_names = names_new(generation->context, public_table);
+    int room = LONGEST_NAME - (int)strlen(module_ending);
     const char *module =
-        names_take(public_names, arena_printf(arena, "%.55s_kernels", generate_identifier(generation)));
+        names_take(public_names, arena_printf(arena, "%.*s%s", room, generate_identifier(generation), module_ending));
     bool renames = false;
     names_take(names, module);
     EACH (entry, generation->entries) {
-        names_export(public_names, entry->name, entry->kernel->location);
-        const char *wanted =
-            is_intrinsic(intrinsics, entry->name) ? arena_printf(arena, "%s_kernel", entry->name) : entry->name;
+        const char *name = arena_printf(arena, "%s%s", entry->name, entry_ending);
+        names_export(public_names, name, entry->kernel->location);
+        const char *wanted = is_intrinsic(intrinsics, name) ? arena_printf(arena, "%s_kernel", name) : name;
         PUSH(arena, inner_names, names_take(names, wanted));
-        renames |= strcmp(LAST(inner_names), entry->name) != 0;
+        if (strcmp(LAST(inner_names), name) == 0) continue;
+        renames = true;
+        Fields *item = fields_item(fields, "renamed");
+        fields_text(item, "name", name);
+        fields_text(item, "inner_name", LAST(inner_names));
     }
     fields_flag(fields, "renames", renames);
     fields_text(fields, "module", module);
@@ -198,9 +207,7 @@ static void describe_module(Generation *generation, Names *names, StringList inn
         const Entry *entry = &generation->entries.items[k];
         const char *procedure = procedure_text(&writer, generation->templates, entry, inner_names.items[k]);
         Fields *item = fields_item(fields, "entries");
-        fields_text(item, "name", entry->name);
         fields_text(item, "inner_name", inner_names.items[k]);
-        fields_flag(item, "is_renamed", strcmp(entry->name, inner_names.items[k]) != 0);
         fields_text(item, "procedure", procedure);
         text_printf(&code, "%s\n", procedure);
     }
@@ -212,17 +219,15 @@ static void describe_module(Generation *generation, Names *names, StringList inn
 
 void emit_fortran(Generation *generation) {
     Context *context = generation->context;
-    const Table *public_table = table_load(generation->templates, "fortran/public.yaml");
-    if (!public_table) return;
     EACH (entry, generation->entries)
         if (!passes_lower_for_cpu(context, entry->variants.items[0].kernel, entry->variants.items[0].machine)) return;
 
     Fields *fields = generate_fields(generation);
     Names *names = names_new(context, generation->table);
-    describe_module(generation, names, name_entries(generation, public_table, names, fields), fields);
+    StringList inner_names = fortran_name_entries(generation, "_kernels", "", names, fields);
+    if (!inner_names.count) return;
+    describe_module(generation, names, inner_names, fields);
     generate_file(generation, ".f90", "fortran/module.f90", fields);
-    /* The standard allows no longer line, whatever the option says. */
-    int width = generation->options.line_length;
-    if (width == 0 || width > FORTRAN_LONGEST_LINE) width = FORTRAN_LONGEST_LINE;
-    LAST(generation->files).text = fortran_fit_lines(context, LAST(generation->files).text, width);
+    LAST(generation->files).text =
+        fortran_fit_lines(context, LAST(generation->files).text, generation->options.line_length);
 }

@@ -1,0 +1,2 @@
+TESTS += tests/bind/cuda.sh tests/bind/fortran.sh tests/bind/python.sh
+EXTRA_DIST += tests/bind
