@@ -7,8 +7,11 @@
 #include <math.h>
 #include <string.h>
 
-/* How long each bench block is timed for, unless a rough timing is SLOW_FACTOR above the best. */
+/* How long each bench block is timed for, unless rough timings are SLOW_FACTOR above the best. */
 static const double SEARCH_SECONDS = 0.004, RACE_SECONDS = 0.02, SLOW_FACTOR = 2;
+/* One interruption could make a good candidate look slow, but hardly by this much. */
+static const double BEYOND_DOUBT_SECONDS = 0.25;
+enum { ROUGH_SAMPLES = 3 };
 static const double SHORTEST_SAMPLE = 75e-6, LONG_CALL_SECONDS = 0.005;
 
 typedef struct {
@@ -126,17 +129,24 @@ static double measure_station(Rig *rig, Station *station, int64_t repeat, bool i
     bool is_measured = kgen_call_measure(station->call, rig->variant, rig->device, &options, &measurement, error);
     kgen_probe_close(&probe);
     if (!is_measured) return NAN;
-    return is_rough || is_about_time(rig) ? measurement.seconds.median : objective_of(objective, &measurement, error);
+    if (is_rough) return measurement.seconds.min;
+    return is_about_time(rig) ? measurement.seconds.median : objective_of(objective, &measurement, error);
 }
 
-/* A first call that is long says enough; a short one is mostly cold caches. */
-static double rough_cost(Rig *rig, KgenError *error) {
+/* A first call that is long gives an idea; a short one is mostly cold caches. */
+static double rough_cost(Rig *rig, bool trusts_first_call, KgenError *error) {
     double cost = 1;
     EACH (station, rig->stations) {
-        if (station->seconds < LONG_CALL_SECONDS) station->seconds = measure_station(rig, station, 1, true, error);
+        bool is_long = station->seconds >= LONG_CALL_SECONDS;
+        if (!is_long || !trusts_first_call)
+            station->seconds = measure_station(rig, station, is_long ? 1 : ROUGH_SAMPLES, true, error);
         cost *= pow(station->seconds, 1.0 / rig->stations.count);
     }
     return cost;
+}
+
+static bool looks_slow(const Rig *rig, double cost) {
+    return !rig->is_race && is_about_time(rig) && cost > SLOW_FACTOR * rig->batch->lab->best_cost;
 }
 
 static double careful_cost(Rig *rig, KgenError *error) {
@@ -168,8 +178,10 @@ static Outcome try_specimen(Rig *rig, const Specimen *specimen, double *cost, Kg
     Lab *lab = rig->batch->lab;
     Outcome outcome = set_up(rig, specimen, error);
     if (outcome != OUTCOME_OK) return outcome;
-    if (isnan(*cost = rough_cost(rig, error))) return OUTCOME_CRASH;
-    if (!rig->is_race && is_about_time(rig) && *cost > SLOW_FACTOR * lab->best_cost) return OUTCOME_SLOW;
+    *cost = rough_cost(rig, true, error);
+    if (looks_slow(rig, *cost) && *cost - lab->best_cost < BEYOND_DOUBT_SECONDS) *cost = rough_cost(rig, false, error);
+    if (isnan(*cost)) return OUTCOME_CRASH;
+    if (looks_slow(rig, *cost)) return OUTCOME_SLOW;
     if (isnan(*cost = careful_cost(rig, error))) return OUTCOME_CRASH;
     lab->best_cost = fmin(lab->best_cost, *cost);
     return OUTCOME_OK;

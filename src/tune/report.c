@@ -69,12 +69,13 @@ static void print_failures(FILE *stream, const TuneReport *tuned) {
 
 static void print_finalists(FILE *stream, const TuneReport *tuned) {
     const SearchSpace *space = &tuned->space;
-    fprintf(stream, "\n  %-8s %10s %7s %6s  values\n", "", tuned->objective, "gain", "won");
+    int width = (int)fmax(10, (double)strlen(tuned->objective));
+    fprintf(stream, "\n  %-8s %*s %7s %6s  values\n", "", width, tuned->objective, "gain", "won");
     EACH (finalist, tuned->finalists) {
         bool is_usual = point_equal(space, finalist->point, space->usual);
         const char *role = is_usual ? "default" : point_equal(space, finalist->point, tuned->best) ? "winner" : "";
-        fprintf(stream, "  %-8s %10s %6.2fx %6s  %s%s%s\n", role, tune_cost_text(tuned, finalist->cost), finalist->gain,
-                is_usual ? "" : arena_printf(space->arena, "%d/%d", finalist->wins, finalist->rounds),
+        fprintf(stream, "  %-8s %*s %6.2fx %6s  %s%s%s\n", role, width, tune_cost_text(tuned, finalist->cost),
+                finalist->gain, is_usual ? "" : arena_printf(space->arena, "%d/%d", finalist->wins, finalist->rounds),
                 tuning_values_text(space->arena, finalist->values), *finalist->flags ? " " : "", finalist->flags);
         if (finalist->fault) fprintf(stream, "  %-8s rejected: %s\n", "", finalist->fault);
     }

@@ -42,7 +42,7 @@ for answer in "before: ok" "fault: failed" "after: ok"; do expect_text stdout "$
 cat stderr
 
 # The first four candidates: right, right, idle, and one that loses the context. The race comes after that.
-"$KGENC" tune "$top_srcdir/tests/tune/hazards.kdl" -t cuda --strategy exhaustive --budget 4 >table
+"$KGENC" tune "$top_srcdir/tests/tune/hazards.kdl" -t cuda --strategy exhaustive --budget 4 --set n=1024 >table
 cat table
 for answer in "1 wrong, such as MODE=2" "1 crashed, such as MODE=3"; do expect_text table "$answer"; done
 expect_text hazards.tuned.yaml "MODE: 1"
