@@ -1,12 +1,11 @@
 """At each limit a program is accepted. Past it, it gets one located message, within a cap on time and memory."""
-import os
 import re
 import resource
 import subprocess
 import tempfile
 from pathlib import Path
 
-from cases import DUMP_IR
+from cases import DUMP_IR, KGENC
 
 MIB = 1 << 20
 
@@ -109,7 +108,7 @@ def main():
         for text in LONG:
             expect_accepted(scratch, text)
         for text, option in COMPILED:
-            expect_accepted(scratch, text, [os.environ["KGENC"], option, "-o", "-"])
+            expect_accepted(scratch, text, [KGENC, option, "-o", "-"])
         for depth in range(1, 66):
             Path(scratch, f"{depth}.kdl").write_text(f'import "{depth + 1}.kdl";' if depth < 65 else "")
         expect_accepted(scratch, 'import "2.kdl";')

@@ -7,6 +7,8 @@ from .inputs import PRELUDE
 from .names import AWKWARD
 from .values import FLOATS, INTEGERS, NUMBERS, Node, Type, render_block
 
+WIDEST_MARGINS = 8
+
 
 def words(text):
     return set(re.findall(r"\w+", text))
@@ -72,6 +74,10 @@ class Kernel:
     def __str__(self):
         body = render_block(self.body)
         parameters = used_by(body, self.sizes + self.values + self.arrays)
+        # Margins can leave a short loop empty. Its subscripts then fit only the sizes at which it stays so.
+        promises = [Node(f"assume {size.name} <= {size.most};") for size in self.sizes
+                    if size in parameters and size.most <= WIDEST_MARGINS]
+        body = render_block(promises + self.body)
         result = f" -> {self.result_type}" if self.result_type else ""
         signature = ",\n        ".join(parameter.declaration() for parameter in parameters)
         inputs = [line for parameter in parameters for line in parameter.bench] + [Node("tolerance 0;")]

@@ -30,13 +30,23 @@ def range_text(scope, index):
     return Node(f"{start}..={last}" if kernel.chance(0.15) else f"{start}..{end}")
 
 
+def plain_range(scope, index):
+    """The whole axis, or a triangle as in a symmetric product or a factorisation."""
+    end = index.axis.name
+    outer = [other.name for other in scope.indices if other.first >= 0]
+    if not outer or not scope.kernel.sometimes("plain_triangle", 0.25):
+        return Node(f"0..{end}")
+    other = scope.random.choice(outer)
+    return Node(scope.random.choice([f"{other}..{end}", f"{other} + 1..{end}", f"0..min({other} + 1, {end})"]))
+
+
 def open_loops(scope, word, axes, is_plain=False):
     """The head of a loop over some axes, and the scope of its body."""
     body = scope.parallel() if word == "forall" else scope.inner(jumps=("break", "continue") * (len(axes) == 1))
     heads = []
     for axis in axes:
         index = new_index(body, axis(body) if callable(axis) else axis, word == "forall", is_plain)
-        bounds = Node(f"0..{index.axis.name}") if is_plain else range_text(body, index)
+        bounds = plain_range(body, index) if is_plain else range_text(body, index)
         heads.append(Node(f"{index.name} in @", bounds))
         body.enter(index)
     return Node(f"{word} {', '.join('@' * len(heads))}", *heads), body

@@ -107,6 +107,12 @@ def split(nest):
     return text
 
 
+@directive(cpu=0.3)
+def square(nest):
+    outer, inner = nest.loops[nest.neighbours(2)]
+    return f"square {inner} in {outer}"
+
+
 @directive(cpu=0.45, gpu=0.2)
 def order(nest):
     place = nest.neighbours(nest.pick([2, 2, 3, 4]))
@@ -154,6 +160,11 @@ def serial(nest):
     return f"serial {nest.loop(-1)}"
 
 
+@directive(gpu=0.15)
+def specialize(nest):
+    return f"specialize {nest.loop()} from {nest.pick(SIZES)}"
+
+
 @directive(gpu=1)
 def blocks(nest):
     nest.loops, nest.inner_loops = nest.loops[:nest.pick([1, 2, 2, 3])], nest.loops
@@ -177,7 +188,8 @@ def vectorize_threads(nest):
 
 @directive(gpu=0.4)
 def team(nest):
-    return f"team {nest.inner_loops[-1]}{nest.maybe(f'by {nest.pick([4, 8, 32])}')}"
+    return f"team {nest.inner_loops[-1]}{nest.maybe(f'by {nest.pick([4, 8, 32])}')}" \
+           + nest.maybe("times 2") + nest.maybe("strided")
 
 
 @directive(gpu=0.4)
@@ -188,12 +200,12 @@ def stage_shared(nest):
 
 @directive(gpu=0.4)
 def privatize(nest):
-    return f"privatize {nest.array('inout')} at {nest.loop(0)}{nest.maybe('copies 4')}"
+    return f"privatize {nest.array('inout')} at {nest.loop(0)}{nest.maybe('size 64')}{nest.maybe('copies 4')}"
 
 
 @directive(gpu=0.3)
 def launch(nest):
-    return f"launch {nest.loops[0]} most {nest.pick([1, 3, 64])}"
+    return f"launch {nest.loops[0]} most {nest.pick([1, 3, 64])}{nest.maybe('resident 2')}"
 
 
 def propose_schedules(kernel):
