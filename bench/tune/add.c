@@ -1,6 +1,11 @@
 /* add.kdl for Kernel Tuner, which defines LANES and CHUNK, and has C functions time themselves. */
 #include <time.h>
 
+#ifndef LANES
+#define LANES 8
+#define CHUNK 1024
+#endif
+
 typedef float Lanes __attribute__((vector_size(4 * LANES), aligned(4)));
 
 float add(long n, const float *a, const float *b, float *c) {

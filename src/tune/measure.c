@@ -182,7 +182,10 @@ static Outcome try_specimen(Rig *rig, const Specimen *specimen, double *cost, Kg
     if (looks_slow(rig, *cost) && *cost - lab->best_cost < BEYOND_DOUBT_SECONDS) *cost = rough_cost(rig, false, error);
     if (isnan(*cost)) return OUTCOME_CRASH;
     if (looks_slow(rig, *cost)) return OUTCOME_SLOW;
-    if (isnan(*cost = careful_cost(rig, error))) return OUTCOME_CRASH;
+    double careful = careful_cost(rig, error);
+    if (isnan(careful)) return OUTCOME_CRASH;
+    /* Noise only adds time. Luck may then get a candidate into the race, where it does not last. */
+    *cost = rig->is_race || !is_about_time(rig) ? careful : fmin(*cost, careful);
     lab->best_cost = fmin(lab->best_cost, *cost);
     return OUTCOME_OK;
 }

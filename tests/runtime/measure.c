@@ -71,6 +71,13 @@ static void test_statistics_leave_out_the_warm_up(void **state) {
     assert_true(measurement.is_noisy);
 }
 
+static void test_warm_work_is_called_only_for_its_samples(void **state) {
+    (void)state;
+    Function function = {.cost = MILLISECOND};
+    assert_int_equal(measure(&function, false, (KgenOptions){.repeat = 2, .is_warm = true}).samples, 2);
+    assert_int_equal(function.calls, 2);
+}
+
 static void test_short_calls_are_batched(void **state) {
     (void)state;
     KgenMeasurement measurement = measure(&(Function){.cost = 2}, false, (KgenOptions){.repeat = 3});
@@ -153,6 +160,7 @@ static void test_pinning_reaches_other_threads_and_can_be_undone(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_statistics_leave_out_the_warm_up),
+        cmocka_unit_test(test_warm_work_is_called_only_for_its_samples),
         cmocka_unit_test(test_short_calls_are_batched),
         cmocka_unit_test(test_every_call_is_restored_outside_the_time),
         cmocka_unit_test(test_sampling_ends_when_steady_or_out_of_time),

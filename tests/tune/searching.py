@@ -61,6 +61,17 @@ class Failures(Case):
         self.assertEqual((found["resumed"], found["evaluations"], found["best"]), (4, 5, {"MODE": 1}))
         self.assertEqual((journal()[:4], len(journal())), (before, 5))
 
+    def test_one_lucky_timing_does_not_make_a_winner(self):
+        self.use("wasteful.kdl")
+        Path("x.kdl").write_text(Path("x.kdl").read_text().replace("] = 64;", "] = 1;"))
+        self.tune("--budget", 3, *FIRST_HALF)
+        path, (default, other) = Path("x.tuned.journal/copy-c.1-of-2.jsonl"), journal()
+        lucky = {**other, "outcome": "ok", "cost": default["cost"] / 10}
+        path.write_text("\n".join([*path.read_text().splitlines()[:-1], json.dumps(lucky), ""]))
+        found = self.tune("--merge")
+        self.assertEqual([row["values"] for row in found["finalists"]], [{"WASTE": 1}, other["values"]])
+        self.assertEqual(found["best"], {"WASTE": 1})
+
     def test_a_change_starts_afresh_and_says_why(self):
         self.use("wasteful.kdl")
         command = (*TUNE, "--budget", 1, *FIRST_HALF)
