@@ -20,13 +20,6 @@ static const char *build_module(const Plan *plan, const ModuleRequest *request) 
     return module_build(plan->driver, request);
 }
 
-static StringList isas_here(const Plan *plan) {
-    StringList isas = {0}, all = isa_names(plan->source->templates);
-    EACH (isa, all)
-        if (isa_runs_here(plan->source->templates, *isa)) PUSH(plan->context->arena, isas, *isa);
-    return isas;
-}
-
 /* The errors since there were `first` messages, with their notes. */
 static const char *errors_since(const Context *context, int first) {
     Text text = {.arena = context->arena};
@@ -70,7 +63,7 @@ static bool has_scalar(const ModuleRequest *request) {
 static bool add_target(Plan *plan, const char *target) {
     const CheckRequest *asked = plan->request;
     ModuleRequest request = module_request(plan);
-    StringList isas = asked->generate.isas.count ? asked->generate.isas : isas_here(plan);
+    StringList isas = asked->generate.isas.count ? asked->generate.isas : isa_names_here(plan->source->templates);
     if (asked->launcher.count && !asked->generate.isas.count) isas = plan->source->options.isas;
     if (!module_add_variants(plan->context, &request, (StringList){.items = &target, .count = 1}, isas)) return false;
     request.is_program = request.is_for_export = asked->launcher.count > 0;

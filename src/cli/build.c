@@ -63,13 +63,7 @@ static StringList compiler_isas(Driver *driver, const GenerateOptions *options) 
     Context *context = driver->context;
     Templates templates = {.context = context, .folder = options->template_folder};
     const char *architecture = toolchain_architecture(driver);
-    StringList names = isa_names(&templates), isas = {0};
-    EACH (name, names) {
-        const char *own = table_text(isa_choose(&templates, (StringList){name, 1, 1}).items[0], "isa", "architecture");
-        if (architecture && own && strcmp(own, architecture) == 0) PUSH(context->arena, isas, *name);
-    }
-    if (architecture && isas.count == 0) PUSH(context->arena, isas, "scalar");
-    return isas;
+    return architecture ? isa_names_for(&templates, architecture) : (StringList){0};
 }
 
 /* The C target's dispatcher comes first, and gets the plain names. Each ISA of a list is also a variant of its own. */

@@ -282,6 +282,8 @@ static Step *link_step(Plan *plan) {
     if (has_target(plan, "opencl")) add_opencl_library(plan, link);
     if (request->is_program || has_target(plan, "opencl"))
         words_add(arena, &link->libraries, "-ldl", "-lpthread", NULL);
+    const GenerateOptions *options = plan->request->options;
+    if (options && options->math && strcmp(options->math, "sleef") == 0) PUSH(arena, link->libraries, "-lsleef");
     PUSH(arena, link->libraries, "-lm");
     return link;
 }

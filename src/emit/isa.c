@@ -70,10 +70,14 @@ TableList isa_family(Templates *templates, const Table *table) {
     return of_architecture(templates, fact(table, "architecture"));
 }
 
-static TableList of_host(Templates *templates) {
+static const char *host_architecture(Arena *arena) {
     struct utsname host = {0};
     uname(&host);
-    return of_architecture(templates, host.machine);
+    return arena_printf(arena, "%s", host.machine);
+}
+
+static bool is_optional(const Table *table) {
+    return table_flag(table, "isa", "is_optional");
 }
 
 /* The kernel lists only the features whose registers it saves. */
@@ -93,23 +97,35 @@ static bool host_has_features(Arena *arena, const Table *table) {
 }
 
 bool isa_runs_here(Templates *templates, const char *name) {
-    TableList tables = of_host(templates);
+    Arena *arena = templates->context->arena;
+    TableList tables = of_architecture(templates, host_architecture(arena));
     EACH (table, tables)
-        if (!strcmp(isa_name(*table), name)) return host_has_features(templates->context->arena, *table);
+        if (!strcmp(isa_name(*table), name)) return host_has_features(arena, *table);
     return false;
 }
 
-static const Table *best_of_host(Templates *templates) {
-    TableList tables = of_host(templates);
-    const Table *best = NULL;
+StringList isa_names_here(Templates *templates) {
+    Arena *arena = templates->context->arena;
+    TableList tables = of_architecture(templates, host_architecture(arena));
+    StringList names = {0};
     EACH (table, tables)
-        if (host_has_features(templates->context->arena, *table)) best = *table;
-    return best;
+        if (!is_optional(*table) && host_has_features(arena, *table)) PUSH(arena, names, isa_name(*table));
+    return names;
+}
+
+StringList isa_names_for(Templates *templates, const char *architecture) {
+    TableList tables = of_architecture(templates, architecture);
+    StringList names = {0};
+    EACH (table, tables)
+        if (!is_portable(*table) && !is_optional(*table)) PUSH(templates->context->arena, names, isa_name(*table));
+    if (!names.count) PUSH(templates->context->arena, names, "scalar");
+    return names;
 }
 
 static const Table *named(Templates *templates, const char *name) {
     Context *context = templates->context;
-    if (!strcmp(name, "native")) return best_of_host(templates);
+    StringList here = strcmp(name, "native") ? (StringList){0} : isa_names_here(templates);
+    if (here.count) name = LAST(here);
     const char *file = arena_printf(context->arena, "isa/%s.yaml", name);
     if (!strchr(name, '/') && template_find(templates, file)) {
         const Table *table = table_load(templates, file);
@@ -120,18 +136,10 @@ static const Table *named(Templates *templates, const char *name) {
     return NULL;
 }
 
-static TableList defaults(Templates *templates) {
-    TableList tables = of_host(templates), own = {0};
-    EACH (table, tables)
-        if (!is_portable(*table)) PUSH(templates->context->arena, own, *table);
-    const Table *scalar = own.count ? NULL : named(templates, "scalar");
-    if (scalar) PUSH(templates->context->arena, own, scalar);
-    return own;
-}
-
 TableList isa_choose(Templates *templates, StringList wanted) {
     Context *context = templates->context;
-    TableList tables = wanted.count ? (TableList){0} : defaults(templates), chosen = {0};
+    TableList tables = {0}, chosen = {0};
+    if (!wanted.count) wanted = isa_names_for(templates, host_architecture(context->arena));
     EACH (name, wanted) {
         const Table *table = named(templates, *name);
         if (!table) return (TableList){0};

@@ -7,6 +7,10 @@ typedef LIST(const Table *) TableList;
 
 /* All of them, by architecture and from the least capable up. */
 StringList isa_names(Templates *templates);
+/* Those that an architecture, as `uname -m` prints it, gets by default: its own, or else "scalar". */
+StringList isa_names_for(Templates *templates, const char *architecture);
+/* Those that this machine runs, from the least capable up, but for any that must be asked for by name. */
+StringList isa_names_here(Templates *templates);
 /* The tables for an --isa list, the most capable first. An empty list means all of the host's architecture, and
  * "native" the best that the host runs. Empty after an error. */
 TableList isa_choose(Templates *templates, StringList wanted);

@@ -56,7 +56,11 @@ Spelled spell_text(const Speller *speller, const char *text) {
 
 static const TableNode *find_form(const Speller *speller, const char *name, Signature signature) {
     for (const Table *table = speller->table; table; table = table->parent) {
-        for (const TableEntry *entry = map_get_string(&table->entries, name); entry; entry = entry->next) {
+        const TableEntry *entry = map_get_string(&table->entries, name);
+        const TableNode *scope = entry ? table_child(table->root, "applies_to") : NULL;
+        if (scope && scope->text && !selector_matches(speller->context->arena, scope->text, signature, &speller->flags))
+            continue;
+        for (; entry; entry = entry->next) {
             if (entry->node->text) return entry->node;
             EACH (form, entry->node->children) {
                 if (!(*form)->key || !(*form)->text) continue;

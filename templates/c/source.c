@@ -55,6 +55,9 @@
 #include <math.h>
 #endif
 #endif
+{{^prelude}}
+{{>c/bare_math.h}}
+{{/prelude}}
 {{#standalone}}{{#structs}}
 {{structs}}{{/structs}}{{/standalone}}#ifdef _OPENMP
 #include <omp.h>

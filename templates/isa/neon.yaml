@@ -1,5 +1,6 @@
 # Advanced SIMD, which every AArch64 processor has.
 inherits: c/math.yaml
+applies_to: "!32B !64B -> !32B !64B"
 
 machine:
   isa: neon
@@ -73,7 +74,15 @@ spell:
   fma:
     vector: |
       $inline $T $self($T a, $T b, $T c) { return ($T)vfmaq_${kind}(($N)c, ($N)a, ($N)b); }
-  madd: $fma($a, $b, $c)
+  madd: {vector: "$fma($a, $b, $c)"}
+
+  # Every AArch64 processor converts half precision.
+  from_f16:
+    vector: |
+      $cast { return ($R)vcvt_f32_f16((float16x4_t)vmovn_u32((uint32x4_t)a)); }
+  to_f16:
+    vector: |
+      $cast { return ($R)vmovl_u16((uint16x4_t)vcvt_f16_f32((float32x4_t)a)); }
 
   convert:
     f32 vector -> f64: |

@@ -1,5 +1,4 @@
 # Plain GNU vectors, which gcc and clang map to whatever the processor has: POWER, RISC-V, WebAssembly and others.
-# For another width, inherit from this table and change the name and the two sizes.
 inherits: c/math.yaml
 
 machine:

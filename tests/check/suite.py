@@ -73,25 +73,35 @@ def as_c(value):
     return ctypes.c_int64(value) if isinstance(value, int) else np.ctypeslib.as_ctypes_type(value.dtype)(value)
 
 
-class Suite(CheckTest):
+class PlainCases(CheckTest):
+    def setUp(self):
+        super().setUp()
+        library = self.folder / "plain.so"
+        subprocess.run(["cc", "-O1", "-shared", "-fPIC", SOURCE_ROOT / "bench/plain.c", "-o", library, "-lm"],
+                       check=True)
+        self.plain = ctypes.CDLL(str(library))
+
     def record_plain(self, function, arguments, output):
         function.restype = ctypes.c_float
         changed = {output: arguments[output].copy(order="K")} if output else {}
         result = function(*map(as_c, {**arguments, **changed}.values()))
         self.record(function.__name__, arguments, changed or {"return": f32(result)})
 
+    def record_example(self, name, sizes):
+        make, output, _ = SUITE[name]
+        for size in sizes:
+            self.record_plain(self.plain[name], make(*size), output)
+
+
+class Suite(PlainCases):
     def test_examples(self):
-        library = self.folder / "plain.so"
-        subprocess.run(["cc", "-O1", "-shared", "-fPIC", SOURCE_ROOT / "bench/plain.c", "-o", library, "-lm"],
-                       check=True)
-        plain = ctypes.CDLL(str(library))
-        for name, (make, output, sizes) in SUITE.items():
+        for name, (_, _, sizes) in SUITE.items():
             with self.subTest(name):
-                for size in sizes:
-                    self.record_plain(plain[name], make(*size), output)
+                self.record_example(name, sizes)
                 checked = Checked(SOURCE_ROOT / f"examples/{name}.kdl", "--against", self.cases)
                 self.assert_passed(checked)
                 self.assertEqual(len({r["case"] for r in checked.records}), len(sizes))
 
 
-unittest.main()
+if __name__ == "__main__":
+    unittest.main()

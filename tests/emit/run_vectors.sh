@@ -5,16 +5,21 @@ cd "$(dirname "$0")"
 flags="-Wall -Wextra -Werror ${KGEN_TEST_CFLAGS:--O1}"
 status=0
 
+# emulate_arm SVE_BYTES
+emulate_arm() {
+    compiler=${KGEN_TEST_ARM_CC:-aarch64-linux-gnu-gcc}
+    launcher="qemu-aarch64 -L /usr/aarch64-linux-gnu -cpu max,sve-default-vector-length=$1"
+    command -v "${compiler%% *}" >/dev/null && command -v qemu-aarch64 >/dev/null
+}
+
 # Sets the compiler for an ISA and what starts its programs, or fails if this machine cannot build for it.
 choose_tools() {
     compiler=${KGEN_TEST_CC:-cc} launcher=
     case $1:$(uname -m) in
     scalar:*) compiler="$compiler -std=c99 -pedantic" ;;
     vector*:* | neon:aarch64 | sse*:x86_64 | avx*:x86_64) ;;
-    neon:*)
-        compiler=aarch64-linux-gnu-gcc launcher="qemu-aarch64 -L /usr/aarch64-linux-gnu"
-        command -v $compiler >/dev/null && command -v qemu-aarch64 >/dev/null
-        ;;
+    neon:* | sve:*) emulate_arm 48 ;;
+    sve*:*) emulate_arm $((${1#sve} / 8)) && compiler="$compiler -march=armv8-a+sve -msve-vector-bits=${1#sve}" ;;
     *) return 1 ;;
     esac
 }

@@ -86,6 +86,11 @@ static void add_checks(File *file, Fields *fields, const Entry *entry, int commo
     }
 }
 
+/* Most ISAs trap on a processor that lacks them. One that would go wrong in silence is tested for, even alone. */
+static bool dispatches(const Entry *entry) {
+    return entry->variants.count > 1 || table_flag(entry->variants.items[0].table, "isa", "is_always_tested");
+}
+
 static const char *derived_name(File *file, const Entry *entry, const char *ending) {
     return names_take_global(file->names, arena_printf(file->context->arena, "%s_%s", entry->name, ending));
 }
@@ -112,7 +117,7 @@ static void add_entry_point(File *file, Fields *fields, const Entry *entry, cons
                     wrapped(file, style == HEAD_EXPORTED ? 0 : 8, function_head(file->plain, kernel, names[k], style)));
     }
     const char *local = names_take(file->names, "variant");
-    if (entry->variants.count > 1) callee = local;
+    if (dispatches(entry)) callee = local;
     fields_text(fields, "call", call_text(file, kernel, callee));
     fields_text(fields, "name", entry->name);
     fields_text(fields, "variant", local);
@@ -125,7 +130,7 @@ static void add_entry_point(File *file, Fields *fields, const Entry *entry, cons
     fields_flag(fields, "is_exported", is_exported);
     fields_flag(fields, "mpi", false);
     if (is_exported && !file->context->omits_checks) add_checks(file, fields, entry, common_count);
-    if (entry->variants.count > 1 && strcmp(isa_test(LAST(entry->variants).table), "1") != 0)
+    if (dispatches(entry) && strcmp(isa_test(LAST(entry->variants).table), "1") != 0)
         fields_text(fields, "no_variant",
                     function_failure(file->plain, entry->name, "no variant suits this processor"));
     else
@@ -218,10 +223,10 @@ static void describe_isas(File *file, const Entry *entry) {
         describe_isa(arena, fields_item(file->fields, "isas"), variant->table);
         PUSH(arena, file->printers, new_printer(file, variant->table));
     }
-    fields_flag(file->fields, "dispatches", entry->variants.count > 1);
+    fields_flag(file->fields, "dispatches", dispatches(entry));
     fields_text(file->fields, "prelude", table_text(best, "isa", "prelude"));
     fields_text(file->fields, "test_setup", isa_test_setup(best));
-    if (entry->variants.count == 1) return;
+    if (!dispatches(entry)) return;
     TableList family = isa_family(file->generation->templates, best);
     EACH (table, family) describe_isa(arena, fields_item(file->fields, "levels"), *table);
 }

@@ -1,0 +1,36 @@
+/* A whole program for a board with no C library. It ends with the number of the first step that fails, or 0. */
+#include <stddef.h>
+
+static char pool[256];
+static int failures, blocks;
+
+static void *take(size_t bytes) {
+    if (bytes > sizeof pool) return NULL;
+    blocks++;
+    return pool;
+}
+
+#define KGEN_FAIL(kernel, reason) failures++
+#define KGEN_MALLOC(bytes) take(bytes)
+#define KGEN_FREE(block) ((void)(block), blocks--)
+#include "smooth.c"
+
+float fabsf(float x) {
+    return x < 0 ? -x : x;
+}
+
+static int run(void) {
+    static float small[5] = {0, 0, 16, 0, 0}, large[1000];
+    if (smooth(5, 2, small) != 4 || small[2] != 6 || failures || blocks) return 1;
+    smooth(2, 1, small);
+    if (failures != 1) return 2;
+    smooth(1000, 1, large);
+    return failures != 2 || blocks ? 3 : 0;
+}
+
+/* The emulator takes Linux's exit call. */
+void _start(void) {
+    const int outcome = run();
+    register int status __asm__("r3") = outcome, call __asm__("r11") = 93;
+    __asm__ volatile("l.sys 1" : : "r"(status), "r"(call));
+}
