@@ -116,7 +116,7 @@ class Builder:
                 *self.plain_runners(shim, plain), *self.peer_runners(shim, source.stem)]
 
     def module(self, source: Path) -> Path:
-        return self.cached([str(self.options.build / "kgenc"), "build", "--isa=scalar", source], ".so")
+        return self.cached([self.options.build / "kgenc", "build", "--isa=scalar", source], ".so")
 
 
 def race(options: argparse.Namespace, source: Path, module: Path, runners: list[Runner]) -> float:

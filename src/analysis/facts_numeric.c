@@ -92,7 +92,6 @@ static Range corners(Op op, Range a, Range b) {
 
 static Range binary_range(Op op, Range a, Range b) {
     switch (op) {
-    case OP_ADD:
     case OP_SUB:
     case OP_MUL:
     case OP_MIN:
@@ -137,6 +136,38 @@ static Range table_range(Facts *facts, const Expr *load) {
     return range;
 }
 
+static Expr *unconverted(Facts *facts, Expr *expr) {
+    while (expr->op == OP_CONVERT && scalar_is_integer(expr->args[0]->type.scalar) &&
+           expr->args[0]->type.scalar != SCALAR_U64 && range_fits(facts_range(facts, expr->args[0]), expr->type.scalar))
+        expr = expr->args[0];
+    return expr;
+}
+
+/* a * w + b * (c - w) lies between c * a and c * b, which is half of what its two terms would suggest. */
+static Range blend_range(Facts *facts, Expr *sum) {
+    for (int order = 0; order < 8; order++) {
+        Expr *first = sum->args[order & 1], *second = sum->args[!(order & 1)];
+        if (first->op == OP_ADD || second->op == OP_ADD) break;
+        first = unconverted(facts, first), second = unconverted(facts, second);
+        if (first->op != OP_MUL || second->op != OP_MUL) break;
+        Expr *weight = first->args[order >> 1 & 1], *rest = unconverted(facts, second->args[order >> 2]);
+        int64_t total;
+        if (rest->op != OP_SUB || !expr_is_integer(rest->args[0], &total) ||
+            !expr_equal(unconverted(facts, rest->args[1]), unconverted(facts, weight)))
+            continue;
+        Range weights = facts_range(facts, weight);
+        Range ends = range_union(facts_range(facts, first->args[!(order >> 1 & 1)]),
+                                 facts_range(facts, second->args[!(order >> 2)]));
+        Range whole = corners(OP_MUL, ends, (Range){total, total});
+        /* Neither product may wrap on its own. */
+        Range part = range_union(whole, (Range){0, 0});
+        if (weights.low >= 0 && weights.high <= total && range_fits(part, first->type.scalar) &&
+            range_fits(part, second->type.scalar))
+            return whole;
+    }
+    return unbounded;
+}
+
 /* As if no type had limits. */
 static Range exact_range(Facts *facts, Expr *expr) {
     Expr **args = expr->args;
@@ -146,6 +177,11 @@ static Range exact_range(Facts *facts, Expr *expr) {
     case OP_LOAD: return expr->var->kind == VAR_TABLE ? table_range(facts, expr) : unbounded;
     case OP_BROADCAST:
     case OP_CONVERT: return facts_range(facts, args[0]);
+    case OP_ADD: {
+        Range range = corners(OP_ADD, facts_range(facts, args[0]), facts_range(facts, args[1]));
+        Range blend = expr->type.scalar == SCALAR_I64 ? unbounded : blend_range(facts, expr);
+        return (Range){greatest(range.low, blend.low), least(range.high, blend.high)};
+    }
     case OP_NEG: return corners(OP_SUB, (Range){0, 0}, facts_range(facts, args[0]));
     case OP_ABS: {
         Range range = facts_range(facts, args[0]);

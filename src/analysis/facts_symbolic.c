@@ -7,11 +7,28 @@
 
 enum { EFFORT = 64 };
 
+/* Whether the loop ends at `start + t - t % step`, as one over whole groups does. */
+static bool ends_on_a_step(Facts *facts, const Stmt *loop) {
+    Context *context = facts->context;
+    const Stmt *end = loop->end->op == OP_VAR ? map_get(&facts->definitions, loop->end->var) : NULL;
+    if (loop->step < 2 || !end || end->var->kind != VAR_LET) return false;
+    Expr *distance = expr_sub(context, end->value, loop->start);
+    Linear sum = linear_of(context, distance);
+    int64_t gap;
+    EACH (term, sum.terms)
+        if (term->atom->op == OP_REM && expr_is_number(term->atom->args[1], loop->step) &&
+            linear_difference(context, expr_add(context, distance, term->atom), term->atom->args[0], &gap) && !gap)
+            return true;
+    return false;
+}
+
 /* What a variable stands for, or its bound on the given side; NULL if it is neither an index nor a pure let. */
 static Expr *bound_of_var(Facts *facts, const Var *var, bool greatest) {
     const Stmt *definition = map_get(&facts->definitions, var);
     if (!definition || var->kind == VAR_LOCAL) return NULL;
     if (var->kind == VAR_LET) return definition->value;
+    if (greatest && ends_on_a_step(facts, definition))
+        return expr_plus(facts->context, definition->end, -definition->step);
     return greatest == (definition->step > 0) ? stmt_last_index(facts->context, definition) : definition->start;
 }
 

@@ -85,9 +85,25 @@ static bool is_tiled(Context *context, const Expr *subscript, const Stmt *outer,
     return false;
 }
 
+/* The one term of a subscript that changes while the loop runs, or else all of it. */
+static Expr *moving_part(Context *context, Expr *subscript, Stmt *loop) {
+    Linear sum = linear_of(context, subscript);
+    Expr *moving = NULL;
+    EACH (term, sum.terms) {
+        if (!block_affects(block_of(context, loop), term->atom)) continue;
+        if (moving) return subscript;
+        moving = term->atom;
+    }
+    return moving ? moving : subscript;
+}
+
 bool sharing_is_disjoint(Context *context, Stmt *loop, const Var *array) {
     const Expr *place = sharing_only_place(context, loop->body, array);
     if (place && place->type.lanes == 1 && tells_apart(context, place, loop)) return true;
+    for (int d = 0; place && place->type.lanes == 1 && d < array->rank; d++)
+        if (place->args[d]->type.scalar == SCALAR_I64 &&
+            is_tiled(context, moving_part(context, place->args[d], loop), loop, loop->body))
+            return true;
     AccessList accesses = block_accesses(context, loop->body, array);
     for (int d = 0; d < array->rank; d++) {
         bool are_tiled = accesses.count > 0;

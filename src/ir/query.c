@@ -194,3 +194,27 @@ VarList block_free_vars(Context *context, Block block) {
     block_visit(block, note_free_vars, &search);
     return search.found;
 }
+
+static bool is_equal(Expr *expr, void *other) {
+    return expr_equal(expr, other);
+}
+
+bool expr_contains(Expr *expr, Expr *part) {
+    return expr_visit(expr, is_equal, part);
+}
+
+bool block_contains(Block block, Expr *part) {
+    return block_visit_exprs(block, is_equal, part);
+}
+
+static void add_certain_parts(Context *context, Expr *expr, ExprList *parts) {
+    bool is_lazy = expr->op == OP_CHOOSE || expr->op == OP_AND_THEN || expr->op == OP_OR_ELSE;
+    for (int i = 0; i < (is_lazy ? 1 : expr->count); i++) add_certain_parts(context, expr->args[i], parts);
+    PUSH(context->arena, *parts, expr);
+}
+
+ExprList expr_certain_parts(Context *context, Expr *expr) {
+    ExprList parts = {0};
+    add_certain_parts(context, expr, &parts);
+    return parts;
+}

@@ -157,3 +157,17 @@ Block block_copy(Context *context, Block block, Map *values) {
     EACH (stmt, block) block_add(context, &copy, stmt_copy(context, *stmt, values ? values : &none));
     return copy;
 }
+
+static Expr *replace_part(Context *context, Expr *expr, void *data) {
+    Expr *const *pair = data;
+    (void)context;
+    return expr_equal(expr, pair[0]) ? pair[1] : expr;
+}
+
+Expr *expr_replace(Context *context, Expr *expr, Expr *part, Expr *value) {
+    return expr_rewrite(context, expr, replace_part, (Expr *[]){part, value});
+}
+
+void block_replace_expr(Context *context, Block block, Expr *part, Expr *value) {
+    block_rewrite_exprs(context, block, replace_part, (Expr *[]){part, value});
+}

@@ -33,6 +33,9 @@ bool block_replace(Context *context, Block *block, const Stmt *stmt, Block repla
 
 Expr *expr_substitute(Context *context, Expr *expr, const Var *var, Expr *value);
 void block_substitute(Context *context, Block block, const Var *var, Expr *value);
+/* The same for each part that equals `part`. */
+Expr *expr_replace(Context *context, Expr *expr, Expr *part, Expr *value);
+void block_replace_expr(Context *context, Block block, Expr *part, Expr *value);
 /* `values` maps a Var to the Expr that replaces it. For an array, that is an OP_VAR which names another array. */
 Expr *expr_substitute_all(Context *context, Expr *expr, const Map *values);
 
@@ -43,6 +46,10 @@ Stmt *stmt_copy(Context *context, Stmt *stmt, Map *values);
 /* "Uses" means names in any way; "reads" leaves out the targets of assignments, updates included. */
 bool expr_uses(Expr *expr, const Var *var);
 bool expr_has_op(Expr *expr, Op op);
+bool expr_contains(Expr *expr, Expr *part);
+bool block_contains(Block block, Expr *part);
+/* The parts that are evaluated whenever `expr` is, operands first. */
+ExprList expr_certain_parts(Context *context, Expr *expr);
 int expr_size(Expr *expr); /* counts its nodes */
 bool block_uses(Block block, const Var *var);
 bool block_reads(Block block, const Var *var);

@@ -1,8 +1,7 @@
 /* Keeps in a register an element that a loop comes back to.
  *
- *     forall k in 0..p { c[i, j] += e; }   =>   var c_sum = 0;        forall k in 0..p { c_sum += e; }   c[i, j] +=
- * c_sum; for k in 0..p { c[i, j] += e; }      =>   var c_now = c[i, j];  for k in 0..p { c_now += e; }      c[i, j] =
- * c_now;
+ *     forall k in 0..p { c[i, j] += e; }   =>   var part = 0;  forall k in 0..p { part += e; }  c[i, j] += part;
+ *     for k in 0..p { c[i, j] += e; }      =>   var now = c[i, j];  for k in 0..p { now += e; }  c[i, j] = now;
  */
 #include "passes/passes.h"
 
@@ -26,15 +25,37 @@ static bool is_prefetch(Stmt *stmt, void *array) {
     return stmt->kind == STMT_EFFECT && expr_uses(stmt->value, array);
 }
 
-/* Adds the declaration to `before` and the write to `after`. */
-static void hold(Kernel *kernel, Facts *facts, Stmt *loop, Var *array, Block *before, Block *after) {
+/* Whether every run of the block gets to an assignment to the array. */
+static bool always_assigns(Context *context, Block block, const Var *array) {
+    if (block_jumps(block, STMT_BREAK) || block_jumps(block, STMT_CONTINUE)) return false;
+    EACH (item, block) {
+        const Stmt *stmt = *item;
+        int64_t trips;
+        if (stmt->kind == STMT_ASSIGN && stmt->target->var == array) return true;
+        if (stmt->kind == STMT_LOOP && expr_is_integer(stmt_trip_count(context, stmt), &trips) && trips > 0 &&
+            always_assigns(context, stmt->body, array))
+            return true;
+    }
+    return false;
+}
+
+/* What goes around a loop. */
+typedef struct {
+    Block before, after;
+    bool needs_trips; /* an element may not exist unless the loop runs */
+} Holding;
+
+static void hold(Kernel *kernel, Facts *facts, Stmt *loop, Var *array, Holding *holding) {
     Context *context = facts->context;
     Block whole = block_of(context, loop);
     Expr *place = sharing_only_place(context, whole, array), *value;
     if (!place || place->mask || !sharing_lanes_are_distinct(place) || block_visit(whole, is_prefetch, array)) return;
     for (int d = 0; d < place->count; d++)
         if (block_affects(whole, place->args[d])) return;
-    if (!facts_in_bounds(facts, place)) return;
+    bool is_safe = facts_in_bounds(facts, place);
+    if (!is_safe && (!always_assigns(context, loop->body, array) || expr_may_fault(stmt_trip_count(context, loop))))
+        return;
+    Block *before = &holding->before;
     Op op = sharing_reduction(context, whole, array);
     Stmt *write;
     if (op != OP_NONE && (loop->is_forall || loop->mode > LOOP_UNROLLED)) {
@@ -48,7 +69,8 @@ static void hold(Kernel *kernel, Facts *facts, Stmt *loop, Var *array, Block *be
         return;
     }
     block_rewrite_exprs(context, whole, use_register, &(Replacement){array, value});
-    block_add(context, after, write);
+    block_add(context, &holding->after, write);
+    holding->needs_trips |= !is_safe;
 }
 
 static void accumulate(Kernel *kernel, Facts *facts, Block *block) {
@@ -56,18 +78,24 @@ static void accumulate(Kernel *kernel, Facts *facts, Block *block) {
     Block out = {0};
     EACH (item, *block) {
         Stmt *stmt = *item;
-        Block after = {0};
+        Holding holding = {0};
         bool is_team_loop =
             stmt->kind == STMT_LOOP && (stmt->mode == LOOP_STATIC || stmt->mode == LOOP_DYNAMIC) && !stmt->is_forall;
         VarList outputs = stmt->kind == STMT_LOOP && !is_team_loop && !block_has(stmt->body, STMT_TEAM)
                               ? block_outputs(context, stmt->body)
                               : (VarList){0};
         EACH (output, outputs)
-            if ((*output)->is_array) hold(kernel, facts, stmt, *output, &out, &after);
+            if ((*output)->is_array) hold(kernel, facts, stmt, *output, &holding);
         accumulate(kernel, facts, &stmt->body);
         accumulate(kernel, facts, &stmt->otherwise);
-        block_add(context, &out, stmt);
-        block_add_all(context, &out, after);
+        Block whole = holding.before;
+        block_add(context, &whole, stmt);
+        block_add_all(context, &whole, holding.after);
+        if (holding.needs_trips) {
+            Expr *runs = expr_binary(context, stmt->step > 0 ? OP_LT : OP_GT, stmt->start, stmt->end);
+            whole = block_of(context, stmt_if(context, runs, whole));
+        }
+        block_add_all(context, &out, whole);
     }
     *block = out;
 }

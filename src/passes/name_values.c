@@ -12,16 +12,6 @@
 /* How far ahead a value is looked for, which keeps the cost linear. */
 enum { REACH = 64, DEEPEST = 3 };
 
-typedef struct {
-    Expr *expr, *name;
-} Naming;
-
-static Expr *use_name(Context *context, Expr *expr, void *data) {
-    const Naming *naming = data;
-    (void)context;
-    return expr_equal(expr, naming->expr) ? naming->name : expr;
-}
-
 static bool is_data(Expr *expr, void *unused) {
     (void)unused;
     return expr->var && (expr->var->is_array || var_is_writable(expr->var));
@@ -42,27 +32,30 @@ static bool name_tile_end(Stmt *tiles, void *data) {
     Stmt *inner = tiles;
     if (tiles->kind != STMT_LOOP || tiles->step < 2 || !block_visit(tiles->body, find_tile_end, &inner)) return false;
     Block body = {0};
-    Naming naming = {inner->end,
-                     block_let(context, &body, arena_printf(context->arena, "%s_end", tiles->var->name), inner->end)};
-    block_rewrite_exprs(context, tiles->body, use_name, &naming);
+    Expr *name = block_let(context, &body, arena_printf(context->arena, "%s_end", tiles->var->name), inner->end);
+    block_replace_expr(context, tiles->body, inner->end, name);
     block_add_all(context, &body, tiles->body);
     tiles->body = body;
     return false;
 }
 
-static bool is_same(Expr *expr, void *other) {
-    return expr_equal(expr, other);
+static bool is_widened_load(const Expr *expr) {
+    return expr->op == OP_CONVERT && expr->args[0]->op == OP_LOAD &&
+           type_bytes(expr->type) > type_bytes(expr->args[0]->type);
 }
 
-/* The vector loads that are made whenever `expr` is evaluated, and the steps of their subscripts that have branches
- * inside, which keep a C compiler from seeing that two are the same. */
-static void find_loads(Context *context, Expr *expr, ExprList *loads) {
-    bool is_lazy = expr->op == OP_CHOOSE || expr->op == OP_AND_THEN || expr->op == OP_OR_ELSE;
-    for (int i = 0; i < (is_lazy ? 1 : expr->count); i++) find_loads(context, expr->args[i], loads);
-    if (expr->type.lanes == 1) return;
+static bool is_contiguous(const Expr *load) {
+    const Expr *fastest = load->count ? load->args[load->var->is_column_major ? 0 : load->count - 1] : load;
+    return fastest->op == OP_RAMP && expr_is_number(fastest->args[1], 1);
+}
+
+/* A vector load, or a step of a subscript that has branches inside, which keep a C compiler from seeing that two are
+ * the same. */
+static bool deserves_name(const Expr *expr) {
+    if (expr->type.lanes == 1) return false;
     bool is_cut = expr->op == OP_CONVERT && scalar_is_float(expr->args[0]->type.scalar);
     bool is_step = expr->type.scalar == SCALAR_I64 && (is_cut || expr->op == OP_MOD || expr->op == OP_REM);
-    if (expr->op == OP_LOAD || is_step) PUSH(context->arena, *loads, expr);
+    return expr->op == OP_LOAD || is_step;
 }
 
 static bool is_simple(const Stmt *stmt) {
@@ -73,23 +66,27 @@ static bool name_load(Context *context, Expr *load, Block rest, Block *out) {
     int users = 0, end = 0;
     while (end < rest.count && end < REACH && is_simple(rest.items[end])) {
         Stmt *stmt = rest.items[end++];
-        users += expr_visit(stmt->value, is_same, load);
+        users += expr_contains(stmt->value, load);
         if (stmt->kind == STMT_ASSIGN && expr_uses(load, stmt->target->var)) break;
     }
     if (users < 2) return false;
-    const char *name = load->var ? arena_printf(context->arena, "%s_lanes", load->var->name) : "at";
-    Naming naming = {load, block_let(context, out, name, load)};
-    for (int i = 0; i < end; i++) rest.items[i]->value = expr_rewrite(context, rest.items[i]->value, use_name, &naming);
+    const Var *array = is_widened_load(load) ? load->args[0]->var : load->var;
+    Expr *name = block_let(context, out, array ? arena_printf(context->arena, "%s_lanes", array->name) : "at", load);
+    for (int i = 0; i < end; i++) rest.items[i]->value = expr_replace(context, rest.items[i]->value, load, name);
     return true;
 }
 
 /* Naming a part changes the loads that hold it, so they are sought again. */
 static void name_in_first(Context *context, Block rest, Block *out) {
     for (int round = 0, is_changed = true; is_changed && round < DEEPEST; round++) {
-        ExprList loads = {0};
-        find_loads(context, rest.items[0]->value, &loads);
+        ExprList parts = expr_certain_parts(context, rest.items[0]->value);
         is_changed = false;
-        EACH (load, loads) is_changed |= name_load(context, *load, rest, out);
+        /* One instruction loads and widens, which is better than sharing the narrow vector. */
+        EACH (part, parts)
+            if (is_widened_load(*part) && is_contiguous((*part)->args[0]))
+                is_changed |= name_load(context, *part, rest, out);
+        EACH (part, parts)
+            if (deserves_name(*part)) is_changed |= name_load(context, *part, rest, out);
     }
 }
 

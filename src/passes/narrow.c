@@ -117,12 +117,29 @@ static Expr *saturate(Narrower *narrower, Expr *conversion) {
     return expr_cast(narrower->facts->context, OP_SATURATE, to, inner);
 }
 
+/* There is no vector division of 32-bit integers, but small ones are exact as floats. Half a unit keeps the product
+ * clear of the whole numbers, by more than its rounding. */
+static Expr *divide_as_floats(Narrower *narrower, Expr *expr) {
+    Context *context = narrower->facts->context;
+    int64_t divisor;
+    if (expr->op != OP_DIV || scalar_bytes(expr->type.scalar) != 4 || !expr_is_integer(expr->args[1], &divisor) ||
+        divisor < 3 || !(divisor & (divisor - 1)) || !variance_varies(narrower->variance, expr))
+        return expr;
+    Range range = facts_range(narrower->facts, expr->args[0]);
+    if (range.low < 0 || range.high >= 1 << 20) return expr;
+    Expr *number = expr_convert(context, SCALAR_F32, expr_convert(context, SCALAR_I32, expr->args[0]));
+    Expr *inverse = expr_constant(context, number->type, (Value){.f = (float)(1 / (double)divisor)});
+    Expr *product =
+        expr_mul(context, expr_add(context, number, expr_constant(context, number->type, (Value){.f = 0.5})), inverse);
+    return expr_convert(context, expr->type.scalar, expr_convert(context, SCALAR_I32, product));
+}
+
 static Expr *narrow_expr(Context *context, Expr *expr, void *data) {
     Narrower *narrower = data;
     Expr *narrow = expr->op == OP_VAR ? map_get(&narrower->narrowed, expr->var) : NULL;
     if (narrow) return expr_convert(context, expr->type.scalar, narrow);
     if (expr->op == OP_CONVERT) return saturate(narrower, expr);
-    return expr->count && expr->op != OP_LOAD ? narrow_operation(narrower, expr) : expr;
+    return expr->count && expr->op != OP_LOAD ? divide_as_floats(narrower, narrow_operation(narrower, expr)) : expr;
 }
 
 static void narrow_declaration(Narrower *narrower, Stmt *stmt) {

@@ -6,7 +6,9 @@
  *     forall a_0 in 0..n { a_old[a_0] = a[j, a_0]; }
  *     forall i in 1..n { a[j, i] = a_old[i - 1]; }
  *
- * Where every iteration writes one element, the new values are buffered instead, which costs no more than the loop:
+ * Where every iteration writes one element, and reads only that and some rows or columns that all of them share, as in
+ * an elimination, just those are copied. Otherwise such a loop buffers the new values instead, which costs no more than
+ * the loop:
  *
  *     var a_new: f32[1..n];
  *     forall i in 1..n { a_new[i] = a[j, i - 1]; }
@@ -81,12 +83,14 @@ static void buffer_new_values(Forall *forall, Stmt *write) {
 typedef struct {
     const Var *array;
     Var *copy;
-    Expr *fixed[MAX_RANK]; /* the subscript of a dimension that all reads agree on, which the copy leaves out */
+    Expr *fixed[MAX_RANK]; /* the subscript of a dimension that its reads agree on, which the copy leaves out */
+    const Expr *only;      /* the one read that it serves, or NULL for all */
 } Snapshot;
 
 static Expr *read_snapshot(Context *context, Expr *expr, void *data) {
     const Snapshot *snapshot = data;
-    if (expr->op != OP_LOAD || expr->var != snapshot->array) return expr;
+    if (expr->op != OP_LOAD || expr->var != snapshot->array || (snapshot->only && !expr_equal(expr, snapshot->only)))
+        return expr;
     Expr *subscripts[MAX_RANK];
     for (int d = 0, kept = 0; d < expr->count; d++)
         if (!snapshot->fixed[d]) subscripts[kept++] = expr->args[d];
@@ -128,10 +132,10 @@ static Expr *is_within(const Forall *forall, Expr *subscript, const Dimension *d
                      is_high_safe ? NULL : expr_binary(context, OP_LT, subscript, end));
 }
 
-static void copy_old_values(Forall *forall, Var *array, AccessList accesses) {
+static void copy_old_values(Forall *forall, Var *array, AccessList accesses, const Expr *only) {
     Context *context = forall->context;
-    Snapshot snapshot = {
-        array, var_new(context, VAR_LOCAL, arena_printf(context->arena, "%s_old", array->name), array->type), {0}};
+    const char *name = arena_printf(context->arena, "%s_old", array->name);
+    Snapshot snapshot = {array, var_new(context, VAR_LOCAL, name, array->type), {0}, only};
     Expr *lowers[MAX_RANK], *extents[MAX_RANK], *source[MAX_RANK], *guard = NULL;
     int rank = 0;
     for (int d = 0; d < array->rank; d++) {
@@ -155,6 +159,44 @@ static void copy_old_values(Forall *forall, Var *array, AccessList accesses) {
     block_visit(forall->whole, redirect_reads, (void *[]){context, &snapshot});
 }
 
+static bool is_slice(const Forall *forall, Access *read) {
+    bool has_fixed = false;
+    for (int d = 0; d < read->place->count; d++) {
+        if (expr_may_fault(read->place->args[d])) return false;
+        has_fixed |= common_subscript(forall, (AccessList){read, 1, 0}, d) != NULL;
+    }
+    return has_fixed;
+}
+
+/* Whether the write can happen at once: it comes last, and no other iteration has its element. */
+static bool writes_last_and_alone(const Forall *forall, const Stmt *write, AccessList accesses) {
+    EACH (access, accesses)
+        if (access->is_write && access->stmt != write) return false;
+    EACH (loop, forall->loops) {
+        bool has_own_subscript = false;
+        for (int d = 0; d < write->target->count; d++)
+            has_own_subscript |= write->target->args[d]->op == OP_VAR && write->target->args[d]->var == (*loop)->var;
+        if (!has_own_subscript) return false;
+    }
+    return LAST(LAST(forall->loops)->body) == write;
+}
+
+static bool copy_slices(Forall *forall, Stmt *write, AccessList accesses) {
+    AccessList others = {0};
+    int moving = 0;
+    for (int d = 0; d < write->target->count; d++) moving += block_affects(forall->whole, write->target->args[d]);
+    if (moving < write->target->count || !writes_last_and_alone(forall, write, accesses)) return false;
+    EACH (access, accesses) {
+        if (expr_equal(access->place, write->target)) continue;
+        if (!is_slice(forall, access)) return false;
+        PUSH(forall->context->arena, others, *access);
+    }
+    EACH (read, others)
+        if (block_contains(forall->whole, read->place))
+            copy_old_values(forall, read->place->var, (AccessList){read, 1, 0}, read->place);
+    return true;
+}
+
 static void lower_array(Forall *forall, Var *array) {
     AccessList accesses = block_accesses(forall->context, forall->whole, array);
     Stmt *write = NULL;
@@ -166,10 +208,10 @@ static void lower_array(Forall *forall, Var *array) {
         writes++;
     }
     if (!writes || !block_reads(forall->whole, array)) return;
-    if (writes == 1 && writes_once_per_iteration(forall, write))
+    if (writes > 1 || !writes_once_per_iteration(forall, write))
+        copy_old_values(forall, array, accesses, NULL);
+    else if (!copy_slices(forall, write, accesses))
         buffer_new_values(forall, write);
-    else
-        copy_old_values(forall, array, accesses);
 }
 
 /* Inner foralls have been lowered by now, so any `next` that is left belongs to this one. */

@@ -41,8 +41,9 @@ PassFunction pass_remove_dead_code;
 PassFunction pass_hold_accumulators;
 /* Puts a STMT_TEAM, with private partial results, around each threaded loop. */
 PassFunction pass_form_teams;
-/* These two prepare the bodies of LOOP_VECTOR loops, and the third expands them. */
-PassFunction pass_merge_stores;
+/* These three prepare the bodies of LOOP_VECTOR loops, and the fourth expands them. */
+PassFunction pass_share_between_branches;
+PassFunction pass_move_exits;
 PassFunction pass_narrow_integers;
 PassFunction pass_vectorize;
 /* Avoids vectors of i64 where ramps are compared or converted. */
@@ -56,3 +57,5 @@ PassFunction pass_remark_on_accesses;
 PassFunction pass_place_arrays;
 /* Sets `alignment` on the vector accesses for which it can be proved. */
 PassFunction pass_prove_alignment;
+/* Orders the statements of loops that are short of registers, after pass_split_vectors. */
+PassFunction pass_relieve_registers;

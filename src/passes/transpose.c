@@ -46,13 +46,15 @@ static Expr *row_of(Context *context, const Expr *place, int lane, int skip, int
     return expr_load(context, place->var, subscripts, NULL);
 }
 
-/* Transposes each square of `count` by `count` that the same piece of all the vectors makes. */
-static void transpose_pieces(Context *context, Expr **vectors, int count, const char *name, Block *out) {
+/* A perfect shuffle, within each piece, of the same piece of `count` vectors. Doing it once for each halving of `count`
+ * puts fields into records, and once for each halving of `piece` takes them out. */
+static void shuffle_pieces(Context *context, Expr **vectors, int count, int piece, int spread, const char *name,
+                           Block *out) {
     int lanes = vectors[0]->type.lanes, picks[2][MAX_LANES];
     for (int lane = 0; lane < lanes; lane++)
         for (int half = 0; half < 2; half++)
-            picks[half][lane] = lane / count * count + half * count / 2 + lane % count / 2 + lane % 2 * lanes;
-    for (int round = 1; round < count; round *= 2) {
+            picks[half][lane] = lane / piece * piece + half * piece / 2 + lane % piece / 2 + lane % 2 * lanes;
+    for (int round = 1; round < spread; round *= 2) {
         Expr *mixed[PIECE_BYTES];
         for (int i = 0; i < count; i++)
             mixed[i] =
@@ -113,8 +115,9 @@ static void rearrange_records(Context *context, const Layout *layout, Expr **vec
 
 static void rearrange(Context *context, const Layout *layout, Expr **vectors, bool is_load, Block *out) {
     const char *name = arena_printf(context->arena, "%s_mixed", layout->place->var->name);
-    if (layout->count == layout->piece)
-        transpose_pieces(context, vectors, layout->count, name, out);
+    if (layout->count == layout->piece || (layout->count == 4 && layout->piece > 4))
+        shuffle_pieces(context, vectors, layout->count, layout->piece, is_load ? layout->piece : layout->count, name,
+                       out);
     else
         rearrange_records(context, layout, vectors, is_load, name, out);
 }
@@ -212,8 +215,8 @@ static void transpose_family(Run *run, Family family, bool is_write) {
     int64_t stride, lowest = 0, highest = 0;
     if (leader->place->type.lanes < layout.piece) return;
     layout.is_record = expr_is_integer(leader->stride, &stride) && stride >= 2 && stride <= LONGEST_RECORD;
-    /* The ISA tables pick narrow fields out of records better than shuffles in general do. */
-    if (layout.is_record && !is_write && layout.piece > LONGEST_RECORD) return;
+    /* The ISA tables pick narrow fields out of short records better than shuffles in general do. */
+    if (layout.is_record && !is_write && layout.piece > LONGEST_RECORD && stride < LONGEST_RECORD) return;
     layout.count = layout.is_record ? (int)stride : layout.piece;
     layout.is_permuted = run->may_permute;
     EACH (member, family) {

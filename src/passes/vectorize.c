@@ -19,6 +19,10 @@
 #include "passes/widen.h"
 #include "schedule/cost.h"
 
+#include <math.h>
+
+enum { STREAMED_BYTES = 512 };
+
 typedef struct {
     Var *var;
     Op op;
@@ -218,8 +222,11 @@ static void add_streamed_groups(Vectorizer *vectorizer, Stmt *store, int lanes) 
     block_add(context, vectorizer->out, stmt_assign(context, position, rest->start));
     Expr *is_large = expr_binary(context, OP_GE, var_element_count(context, store->target->var),
                                  expr_index(context, store->factor / bytes));
-    Expr *is_busy = expr_binary(context, OP_GT, stmt_trip_count(context, vectorizer->loop), expr_index(context, 0));
-    block_add(context, outer, stmt_if(context, expr_both(context, is_large, is_busy), streamed));
+    /* The single steps at both ends must be a small part of the work. */
+    double worthwhile = STREAMED_BYTES * fmax(1, cost_of_statements(vectorizer->loop->body) / 2) / bytes;
+    Expr *is_long = expr_binary(context, OP_GE, stmt_trip_count(context, vectorizer->loop),
+                                expr_index(context, (int64_t)worthwhile));
+    block_add(context, outer, stmt_if(context, expr_both(context, is_large, is_long), streamed));
     rest->start = block_let(context, outer, "rest", position);
     vectorizer->out = outer;
 }

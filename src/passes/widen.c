@@ -96,7 +96,10 @@ static void widen_if(Widener *widener, const Stmt *stmt, Active active, Exits ex
         block_add(context, out, uniform);
         return;
     }
-    condition = block_let(context, out, "taken", expr_broadcast(context, condition, widener->lanes));
+    bool is_negated = condition->op == OP_NOT;
+    condition = expr_broadcast(context, is_negated ? condition->args[0] : condition, widener->lanes);
+    condition = block_let(context, out, is_negated ? "passes" : "taken", condition);
+    if (is_negated) condition = expr_unary(context, OP_NOT, condition);
     widen_branch(widener, stmt->body, condition, active, exits, out);
     widen_branch(widener, stmt->otherwise, expr_unary(context, OP_NOT, condition), active, exits, out);
 }
@@ -192,7 +195,9 @@ static void widen_jump(Widener *widener, const Stmt *jump, Active active, Exits 
         block_add(context, out, stmt_new(context, jump->kind, jump->location));
         return;
     }
-    Expr *staying = expr_unary(context, OP_NOT, active.mask);
+    bool is_among_running =
+        !exits.going && active.mask->op == OP_AND && expr_equal(active.mask->args[0], exits.running);
+    Expr *staying = expr_unary(context, OP_NOT, is_among_running ? active.mask->args[1] : active.mask);
     if (jump->kind == STMT_BREAK) block_add(context, out, stmt_update(context, exits.running, OP_AND, staying));
     if (exits.going) block_add(context, out, stmt_update(context, exits.going, OP_AND, staying));
 }

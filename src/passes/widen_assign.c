@@ -43,10 +43,22 @@ static Stmt *keep_extreme(Context *context, const Stmt *stmt, Expr *target, Expr
     return kept;
 }
 
-static Expr *held(Context *context, Block *out, const char *name, Expr *value) {
-    return value->type.lanes == 1 || value->op == OP_RAMP || value->op == OP_VAR || expr_is_integer(value, NULL)
-               ? value
-               : block_let(context, out, name, value);
+/* One lane of a vector. Numbers go through memory, where a lane costs one load. */
+static Expr *lane_of(Context *context, Block *out, const char *name, Expr *vector, Expr *lane) {
+    if (vector->type.lanes == 1) return vector;
+    if (vector->op == OP_BROADCAST) return vector->args[0];
+    if (vector->op == OP_RAMP) return expr_binary(context, OP_EXTRACT, vector, lane);
+    if (vector->op == OP_CONVERT && vector->type.scalar == SCALAR_I64 &&
+        scalar_is_integer(vector->args[0]->type.scalar))
+        return expr_convert(context, SCALAR_I64, lane_of(context, out, name, vector->args[0], lane));
+    if (vector->type.scalar == SCALAR_BOOL)
+        return expr_binary(context, OP_EXTRACT, block_let(context, out, name, vector), lane);
+    Var *lanes =
+        var_new_array(context, name, vector->type.scalar, 1, (Expr *[]){expr_index(context, vector->type.lanes)});
+    Expr *all = expr_ramp(context, expr_index(context, 0), expr_index(context, 1), vector->type.lanes);
+    block_add(context, out, stmt_declare(context, lanes, NULL));
+    block_add(context, out, stmt_assign(context, expr_load(context, lanes, &all, NULL), vector));
+    return expr_load(context, lanes, &lane, NULL);
 }
 
 static void assign_lane_by_lane(Widener *widener, const Stmt *stmt, Expr *target, Expr *value, Active active,
@@ -54,16 +66,14 @@ static void assign_lane_by_lane(Widener *widener, const Stmt *stmt, Expr *target
     Context *context = widener->context;
     Stmt *loop = stmt_loop(context, "lane", expr_index(context, 0), expr_index(context, widener->lanes));
     Expr *lane = expr_var(context, loop->var), *subscripts[MAX_RANK];
-    for (int d = 0; d < target->count; d++) {
-        Expr *subscript = held(context, out, "at", target->args[d]);
-        subscripts[d] = subscript->type.lanes == 1 ? subscript : expr_binary(context, OP_EXTRACT, subscript, lane);
-    }
-    value = held(context, out, "value", value);
-    Expr *element = value->op == OP_BROADCAST ? value->args[0] : expr_binary(context, OP_EXTRACT, value, lane);
+    for (int d = 0; d < target->count; d++) subscripts[d] = lane_of(context, out, "at", target->args[d], lane);
+    Expr *element = lane_of(context, out, "value", value, lane);
     loop->body = block_of(context, like(context, stmt, expr_load(context, target->var, subscripts, NULL), element));
     if (active.mask) {
-        Expr *is_on = expr_binary(context, OP_EXTRACT, held(context, out, "on", active.mask), lane);
-        loop->body = block_of(context, stmt_if(context, is_on, loop->body));
+        loop->body = block_of(context, stmt_if(context, lane_of(context, out, "on", active.mask, lane), loop->body));
+    } else if (!stmt->is_atomic) {
+        loop->mode = LOOP_UNROLLED;
+        loop->factor = 4;
     }
     block_add(context, out, loop);
 }

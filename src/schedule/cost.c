@@ -152,7 +152,7 @@ static double access_cycles(const LaneModel *model, Expr *load, bool is_write) {
     for (int d = 0; d < load->count; d++) is_gather |= expr_visit(load->args[d], is_inner_data, (LaneModel *)model);
     Expr *stride = is_gather ? NULL : cost_stride(context, load, model->loop);
     int64_t elements;
-    if (!stride) return (is_write ? 2 : 0.8) * model->lanes;
+    if (!stride) return (is_write ? 3 : 0.8) * model->lanes;
     if (!expr_is_integer(stride, &elements) || llabs(elements) > 4 * SHORT_TRIPS)
         return strided_cycles(model, load, is_write);
     if (llabs(elements) <= 1) return elements < 0 ? whole + 1 : whole;
@@ -204,6 +204,18 @@ static double assignment_cycles(const LaneModel *model, const Stmt *stmt) {
     return is_held ? 0.5 + cycles / fmax(1, cost_trips(model->facts, LAST(model->inside))) : cycles;
 }
 
+static bool is_wide_data(Expr *expr, void *unused) {
+    (void)unused;
+    return expr->op == OP_LOAD && scalar_bytes(expr->type.scalar) > 2;
+}
+
+/* Narrow integers that all go into one total are added to their neighbours as they are widened. */
+static bool sums_in_groups(const LaneModel *model, const Stmt *stmt) {
+    return stmt->kind == STMT_ASSIGN && stmt->update == OP_ADD && scalar_is_integer(stmt->value->type.scalar) &&
+           !variance_varies(model->variance, stmt->target) && expr_has_op(stmt->value, OP_LOAD) &&
+           !expr_visit(stmt->value, is_wide_data, NULL);
+}
+
 static double block_cycles(LaneModel *model, Block block) {
     double cycles = 0;
     EACH (item, block) {
@@ -214,6 +226,7 @@ static double block_cycles(LaneModel *model, Block block) {
                      block_cycles(model, stmt->otherwise);
         if (stmt->kind == STMT_LOOP) model->inside.count--;
         if (stmt->kind == STMT_ASSIGN) own += assignment_cycles(model, stmt);
+        if (sums_in_groups(model, stmt)) own /= 3;
         if (loops && variance_diverges(model->variance, stmt)) own = 1.3 * own + 3;
         cycles += loops ? own * cost_trips(model->facts, stmt) : own;
     }

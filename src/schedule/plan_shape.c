@@ -148,6 +148,7 @@ static int interleaving(const Shape *shape) {
     Widths widths = cost_widths(shape->context, shape->lanes);
     Load load = load_of(shape);
     int count = load.cycles <= FEW_CYCLES ? 4 : load.cycles <= 40 * FEW_CYCLES ? 2 : 1;
+    if (count == 2 && !load.carried && cost_has_math(shape->lanes->body)) count = 4;
     if (load.carried && load.cycles <= 4 * FEW_CYCLES && (load.has_chain || !load.is_rolled)) count = 4;
     if (load.is_rolled && load.carried == 1 && load.cycles <= FEW_CYCLES) count = 8;
     if (load.is_rolled && !load.has_chain && load.cycles > FEW_CYCLES) count = registers / 16;
@@ -176,10 +177,17 @@ static int mark_lanes(const Shape *shape, int registers) {
     return lanes;
 }
 
-static bool only_multiplies_and_adds(Stmt *stmt, void *unused) {
+/* Whether a statement of an innermost loop needs a register besides those of its operands and its total. */
+static bool needs_temporary(Stmt *stmt, void *unused) {
     (void)unused;
-    return stmt->kind == STMT_ASSIGN && (stmt->update == OP_ADD || stmt->update == OP_SUB) &&
-           stmt->value->op == OP_MUL && scalar_is_float(stmt->value->type.scalar);
+    if (stmt->kind != STMT_LOOP || block_has_loops(stmt->body)) return false;
+    EACH (item, stmt->body) {
+        const Stmt *step = *item;
+        bool is_fused = step->kind == STMT_ASSIGN && (step->update == OP_ADD || step->update == OP_SUB) &&
+                        step->value->op == OP_MUL && scalar_is_float(step->value->type.scalar);
+        if (!is_fused) return true;
+    }
+    return false;
 }
 
 /* Gives the lanes of the tile. */
@@ -190,7 +198,7 @@ static int mark_register_tile(const Shape *shape, Stmt *rows) {
     int columns = machine->vector_registers / 8 / (carried > 2 ? 2 : 1) / spread;
     int lanes = mark_lanes(shape, columns < 1 ? 1 : columns);
     columns = (lanes * widths.widest_stored - 1) / machine->vector_bytes + 1;
-    int spare = machine->has_fma && block_visit(shape->lanes->body, only_multiplies_and_adds, NULL) ? 1 : 3;
+    int spare = machine->has_fma && !block_visit(shape->lanes->body, needs_temporary, NULL) ? 1 : 3;
     int count = (machine->vector_registers - spare - columns * carried) / (columns * carried);
     const int64_t choices[] = {2, 3, 4, 5, 6, 8, 12};
     const char *name = arena_printf(shape->context->arena, "%s_jam", rows->label);

@@ -232,7 +232,7 @@ static void describe_isas(File *file, const Entry *entry) {
 }
 
 static bool lower(Context *context, const Entry *entries, int count) {
-    static const Pass last_passes[] = {{"split_vectors", pass_split_vectors}};
+    static const Pass last_passes[] = {{"split_vectors", pass_split_vectors}, {"registers", pass_relieve_registers}};
     for (const Entry *entry = entries; entry < entries + count; entry++)
         EACH (variant, entry->variants)
             if (!passes_lower_for_cpu(context, variant->kernel, variant->machine) ||

@@ -1,7 +1,8 @@
-/* In a vector loop, one whole store is cheaper than two under masks.
+/* In a vector loop, whole loads and stores are cheaper than those under masks. So a branch takes from its condition
+ * what that has loaded already, and two branches that end in the same store share it:
  *
- *     if c { y[i] = a; } else { y[i] = b; }   =>   var y_new = 0;  if c { y_new = a; } else { y_new = b; }  y[i] =
- * y_new;
+ *     if x[i] > 0 { y[i] = x[i]; } else { y[i] = b; }
+ *     let x_here = x[i];  var y_new = 0;  if x_here > 0 { y_new = x_here; } else { y_new = b; }  y[i] = y_new;
  */
 #include "passes/passes.h"
 
@@ -20,8 +21,21 @@ static bool can_merge(Context *context, Stmt *choice, const Stmt *a, const Stmt 
     return !block_jumps(whole, STMT_BREAK) && !block_jumps(whole, STMT_CONTINUE);
 }
 
+static void share_tested_loads(Context *context, Stmt *choice, Block *out) {
+    ExprList parts = expr_certain_parts(context, choice->value);
+    Block whole = block_of(context, choice);
+    EACH (part, parts) {
+        if ((*part)->op != OP_LOAD || block_affects(whole, *part) ||
+            (!block_contains(choice->body, *part) && !block_contains(choice->otherwise, *part)))
+            continue;
+        const char *name = arena_printf(context->arena, "%s_here", (*part)->var->name);
+        block_replace_expr(context, whole, *part, block_let(context, out, name, *part));
+    }
+}
+
 static void merge(Context *context, Stmt *stmt, Block *out, void *unused) {
     (void)unused;
+    if (stmt->kind == STMT_IF) share_tested_loads(context, stmt, out);
     Stmt *a = final_store(stmt->body), *b = final_store(stmt->otherwise), *store = NULL;
     if (stmt->kind == STMT_IF && can_merge(context, stmt, a, b)) {
         const char *name = arena_printf(context->arena, "%s_new", a->target->var->name);
@@ -38,7 +52,7 @@ static bool merge_in_loop(Stmt *stmt, void *context) {
     return false;
 }
 
-void pass_merge_stores(Context *context, Kernel *kernel, const Machine *machine) {
+void pass_share_between_branches(Context *context, Kernel *kernel, const Machine *machine) {
     (void)machine;
     block_visit(kernel->body, merge_in_loop, context);
 }
