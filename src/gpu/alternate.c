@@ -58,6 +58,7 @@ static bool writes_same_elements(const TimeLoop *loop, Block loops, const Var *a
     EACH (access, accesses) {
         bool is_direct = false;
         EACH (stmt, LAST(loops)->body) is_direct |= *stmt == access->stmt;
+        if (access->stmt->kind == STMT_EFFECT) return false; /* a time tile */
         for (int d = 0; d < array->rank && access->is_write; d++)
             if (!is_direct || !is_fixed_in_time(loop, loops, access->place->args[d])) return false;
     }
@@ -122,20 +123,25 @@ static Block copy_of(Context *context, Var *to, Var *from, Location location) {
     return nest->block;
 }
 
-static Stmt *swap(Context *context, Var *a, Var *b) {
+Stmt *gpu_swap(Context *context, Var *a, Var *b) {
     return stmt_effect(
         context, expr_new(context, OP_SWAP, TYPE_VOID, 2, (Expr *[]){expr_var(context, a), expr_var(context, b)}));
 }
 
-static void add_second_buffer(TimeLoop *loop, Var *array, bool starts_as_copy, Location location) {
-    Context *context = loop->context;
+Var *gpu_second_buffer(Context *context, Var *array, bool is_copied, Location location, Block *before) {
     Var *second = array_of_copies(context, array, (ExprList){0}, false);
     second->name = gpu_name(context, array, "next");
-    block_add(context, &loop->before, stmt_declare(context, second, NULL));
-    if (starts_as_copy) block_add_all(context, &loop->before, copy_of(context, second, array, location));
+    block_add(context, before, stmt_declare(context, second, NULL));
+    if (is_copied) block_add_all(context, before, copy_of(context, second, array, location));
+    return second;
+}
+
+static void add_second_buffer(TimeLoop *loop, Var *array, bool starts_as_copy, Location location) {
+    Context *context = loop->context;
+    Var *second = gpu_second_buffer(context, array, starts_as_copy, location, &loop->before);
     Expr *is_swapped =
         block_var(context, &loop->before, gpu_name(context, array, "is_swapped"), expr_bool(context, false));
-    Block back = block_of(context, swap(context, array, second));
+    Block back = block_of(context, gpu_swap(context, array, second));
     block_add_all(context, &back, copy_of(context, array, second, location));
     block_add(context, &loop->after, stmt_if(context, is_swapped, back));
     map_put(context->arena, &loop->seconds, array, second);
@@ -157,7 +163,7 @@ static void alternate(TimeLoop *loop, Block loops, Var *array, Block *after_step
         access->stmt->is_next = false;
     }
     if (!is_same) extend_to_whole(context, loops, place, second);
-    block_add(context, after_step, swap(context, array, second));
+    block_add(context, after_step, gpu_swap(context, array, second));
     block_add(context, after_step, stmt_assign(context, is_swapped, expr_unary(context, OP_NOT, is_swapped)));
 }
 

@@ -215,6 +215,8 @@ static bool stage(Scheduler *scheduler, const Arguments *arguments) {
     Stmt *loop = arguments->loops.items[0];
     Plan *plan = plan_around(scheduler, loop);
     if (!plan) return false;
+    if (vars_contain(&scheduler->overrun, arguments->arrays.items[0]))
+        return schedule_refuse(scheduler, "'fuse' has joined the rows of '%s'", arguments->arrays.items[0]->name);
     Stmt *staged = find_in_grid(plan, loop) ? NULL : loop;
     int depth = optional(arguments, 0, "by", 0), buffers = optional(arguments, 0, "buffers", 1);
     if (staged && (!depth || depth > MOST_DEPTH || buffers > 2 || loop->step != 1))
@@ -268,6 +270,11 @@ static bool launch(Scheduler *scheduler, const Arguments *arguments) {
     return true;
 }
 
+static bool tile_time_late(Scheduler *scheduler, const Arguments *arguments) {
+    (void)arguments;
+    return schedule_refuse(scheduler, "on a GPU, 'timetile' must come before all other directives");
+}
+
 enum { REARRANGING_KINDS = 5 };
 
 static const DirectiveKind kinds[] = {
@@ -287,6 +294,7 @@ static const DirectiveKind kinds[] = {
     {"stage ARRAY at LOOP [by NUMBER] [buffers NUMBER] [pad NUMBER] [transposed]", stage},
     {"privatize ARRAY at LOOP [size NUMBER] [copies NUMBER]", privatize},
     {"launch LOOP [most NUMBER] [resident NUMBER]", launch},
+    {TIMETILE_USAGE, tile_time_late},
 };
 
 static const char *layout_problem(const Plan *plan) {
@@ -353,6 +361,7 @@ static bool settle(Scheduler *scheduler) {
 static bool apply_own(Scheduler *scheduler, const Schedule *own) {
     Schedule first = {0}, second = {0};
     EACH (directive, own->directives) {
+        if (directive < own->directives.items + timetile_directive_count(own)) continue;
         if (rearranges(directive) && second.directives.count) {
             report_error(scheduler->context, directive->location,
                          "on a GPU, '%s' must come before the directives that map loops to it",
@@ -367,7 +376,9 @@ static bool apply_own(Scheduler *scheduler, const Schedule *own) {
 bool gpu_schedule(Context *context, Kernel *kernel, const Machine *machine, PlanList *plans) {
     int errors = context->diagnostics.error_count;
     Mapping mapping = {0};
+    Schedule so_far = kernel->applied;
     Scheduler *scheduler = scheduler_new(context, kernel, machine, kinds, COUNT_OF(kinds));
+    kernel->applied = so_far;
     scheduler->data = &mapping;
     const Schedule *own = schedule_select(kernel, machine);
     if (!own) gpu_rearrange_by_default(scheduler);

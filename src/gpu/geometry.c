@@ -6,6 +6,8 @@
  *                                      let i = tile % i_tiles * 32 + thread % 32; */
 #include "gpu/launch.h"
 
+#include "ir/linear.h"
+
 /* An axis of the plan, or a grid loop that is in none. */
 typedef struct {
     LIST(Coordinate *) members;
@@ -123,6 +125,30 @@ static void place_on_axis(Launch *launch, const Axis *axis, Direction *direction
     direction->slot = launch_let(launch, &launch->prologue, gpu_name(context, axis->loops.items[0]->var, "slot"), slot);
 }
 
+/* A loop over all of a row but its ends gets threads for those too: then a warp's stores fill whole sectors. */
+static Expr *cover_rows(Launch *launch, Coordinate *at, Expr *trips) {
+    enum { WIDEST_BORDER = 8 };
+    Context *context = launch->context;
+    const Stmt *loop = at->grid->loop;
+    if (launch->plan->nests.count || loop->step != 1 || at->grid->run > 1 || trips->op == OP_CONST) return trips;
+    AccessList accesses = block_accesses(context, launch->body, NULL);
+    EACH (access, accesses) {
+        const Var *array = access->place->var;
+        int d = array_contiguous_dimension(array);
+        if (!access->is_write || d < 0 || access->place->args[d]->op != OP_VAR || access->place->args[d]->var != loop->var) continue;
+        const Dimension *row = &array->dimensions[d];
+        int64_t below, above;
+        if (!linear_difference(context, loop->start, row->lower, &below) || below < 0 || below > WIDEST_BORDER) continue;
+        if (!linear_difference(context, expr_add(context, row->lower, row->extent), loop->end, &above)) continue;
+        if (above < 0 || above > WIDEST_BORDER || !(below + above)) continue;
+        at->skipped = (int)below;
+        at->is_ragged = true;
+        PUSH(context->arena, launch->sizes, row->extent);
+        return row->extent;
+    }
+    return trips;
+}
+
 static Direction direction_of(Launch *launch, Stmt *loop) {
     Context *context = launch->context;
     const Axis *axis = plan_axis(launch->plan, loop);
@@ -132,7 +158,8 @@ static Direction direction_of(Launch *launch, Stmt *loop) {
     Expr *runs = expr_index(context, 1);
     EACH (member, loops) {
         Coordinate *coordinate = coordinate_of(launch, *member);
-        Expr *count = trip_count(launch, *member);
+                Expr *count = trip_count(launch, *member);
+        if (loops.count > 1 && member == &LAST(loops)) count = cover_rows(launch, coordinate, count);
         if (loops.count > 1) {
             count = gpu_divide_up(context, count, expr_index(context, coordinate->grid->run));
             count = host_size(launch, gpu_name(context, (*member)->var, coordinate->grid->run > 1 ? "runs" : "count"),
@@ -178,8 +205,9 @@ static void place_flattened(Launch *launch, const Direction *direction, Expr *ti
     for (int k = 0; k < direction->members.count; k++) {
         Coordinate *at = direction->members.items[k];
         at->slots = expr_index(context, 1);
-        at->is_ragged = k == 0 || !divides(context, at->grid->loop, expr_index(context, at->grid->run));
+        at->is_ragged |= k == 0 || !divides(context, at->grid->loop, expr_index(context, at->grid->run));
         at->first = nest_index_at(context, at->grid->loop, expr_times(context, positions.items[k], at->grid->run));
+        if (at->skipped) at->first = linear_tidy(context, expr_plus(context, at->first, -at->skipped));
     }
 }
 
@@ -205,7 +233,7 @@ void launch_place_threads(Launch *launch) {
     Context *context = launch->context;
     launch->thread =
         launch_let(launch, &launch->prologue, "thread", expr_new(context, OP_THREAD_ID, TYPE_INDEX, 0, NULL));
-    launch->tile = expr_var(context, var_new(context, VAR_INDEX, "tile", TYPE_INDEX));
+    if (launch->plan->grid.count) launch->tile = expr_var(context, var_new(context, VAR_INDEX, "tile", TYPE_INDEX));
     launch->iterations = expr_index(context, 1);
     EACH (grid, launch->plan->grid) {
         PUSH(context->arena, launch->coordinates, {.grid = grid});

@@ -16,6 +16,7 @@ typedef struct {
     Location location;
     VarList parameters; /* variables of the host code, and tables */
     VarList written;    /* those of them that it changes */
+    VarList aligned;    /* those whose rows have gpu_row_alignment whenever indices have 32 bits */
     Block body;
     int threads;         /* of a block */
     int resident_blocks; /* that should fit on a multiprocessor at once, or 0 */
@@ -31,6 +32,10 @@ typedef struct {
     LIST(GpuFunction *) functions;
     Var *result; /* an `out` array of rank 0 that stands for the kernel's result, or NULL */
 } GpuProgram;
+
+/* The bytes, up to the widest access, that divide the length of every row of a dense array; 0 if that is no more than
+ * an element's own alignment. */
+int gpu_row_alignment(const Var *array);
 
 /* Schedules and lowers a kernel in place, filling in its `applied`, `knobs` and `remarks`. NULL after a user's error.
  */

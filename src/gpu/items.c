@@ -44,6 +44,13 @@ static Expr *item_index(Context *context, const Coordinate *at, Expr *item) {
     return expr_add(context, at->first, distance);
 }
 
+/* Whether the loop has an iteration with this index, which is that of an item; NULL if it must. */
+static Expr *exists(Context *context, const Coordinate *at, Expr *index) {
+    const Stmt *loop = at->grid->loop;
+    return expr_both(context, at->skipped ? expr_binary(context, OP_GE, index, loop->start) : NULL,
+                     at->is_ragged ? nest_is_before_end(context, loop, index) : NULL);
+}
+
 static Expr *current_item(const Items *items, int coordinate) {
     const Stmt *loop = items->loops.items[coordinate];
     return loop ? expr_var(items->launch->context, loop->var) : expr_index(items->launch->context, 0);
@@ -58,8 +65,7 @@ static Expr *declare_indices(const Items *items, bool is_clamped, Block *out) {
         const Coordinate *at = &items->launch->coordinates.items[k];
         const Stmt *loop = at->grid->loop;
         Expr *item = current_item(items, k), *index = item_index(context, at, item);
-        if (at->is_ragged)
-            is_live = expr_both(context, is_live, nest_is_before_end(context, loop, expr_var(context, loop->var)));
+        is_live = expr_both(context, is_live, exists(context, at, expr_var(context, loop->var)));
         if (at->first->op == OP_VAR && at->first->var == loop->var) continue;
         if (at->local) {
             Expr *local = expr_add(context, at->first_local, item_distance(context, at, item));
@@ -90,8 +96,8 @@ static bool is_safe(const Items *items, Expr *expr, bool is_conditional) {
     if (expr->op == OP_LOAD && !vars_contain(&items->launch->staged, expr->var)) {
         if (vars_contain(&items->varying, expr->var) && !block_declares(items->launch->body, expr->var)) return false;
         needs_real_item = true;
-    } else if (expr->op == OP_DIV || expr->op == OP_REM || expr->op == OP_MOD) {
-        needs_real_item = !scalar_is_float(expr->type.scalar) && expr->args[1]->op != OP_CONST;
+    } else {
+        needs_real_item = gpu_divides_by_variable(expr) || expr->op == OP_CALL;
     }
     if (needs_real_item && is_conditional) return false;
     bool is_lazy = expr->op == OP_CHOOSE || expr->op == OP_AND_THEN || expr->op == OP_OR_ELSE;
@@ -219,6 +225,7 @@ static Block spread(Items *items, Block block) {
         }
         Stmt *spine = arena_copy(context->arena, stmt, sizeof *stmt);
         if (!is_verbatim(items->launch, stmt)) {
+                        if (items->position.count && spine->factor) spine->factor /= 2;
             spine->body = spread(items, stmt->body);
             spine->otherwise = spread(items, stmt->otherwise);
         }
@@ -239,9 +246,11 @@ static void move_runs(const Items *items, const WideAccess *access, Var *copies,
         loop->step = elements;
         Expr *item = item_count(at) > elements ? expr_var(context, loop->var) : expr_index(context, 0);
         Expr *memory = expr_substitute(context, access->place, at->grid->loop->var, item_index(context, at, item));
-        Expr *own = expr_load(context, copies, &item, NULL);
-        loop->body =
-            block_of(context, gpu_copy_wide(context, is_store ? memory : own, is_store ? own : memory, elements));
+        for (int piece = 0; piece < access->fields; piece++) {
+            Expr *own = expr_load(context, copies, (Expr *[]){item, expr_index(context, piece * elements)}, NULL);
+            if (piece) memory = wide_field(context, memory, piece * elements);
+            block_add(context, &loop->body, gpu_copy_wide(context, is_store ? memory : own, is_store ? own : memory, elements));
+        }
         block_add_all(context, out, item->op == OP_CONST ? loop->body : block_of(context, loop));
     }
 }
@@ -279,7 +288,7 @@ static Block spread_in_two_versions(Items *items) {
     const Coordinate *wide = NULL;
     EACH (at, launch->coordinates) {
         Expr *last = linear_tidy(context, item_index(context, at, expr_index(context, item_count(at) - 1)));
-        if (at->is_ragged) is_whole = expr_both(context, is_whole, nest_is_before_end(context, at->grid->loop, last));
+        is_whole = expr_both(context, is_whole, exists(context, at, last));
         if (at->grid->is_wide) wide = at;
     }
     Block one = {0}, tested = {0}, out = {0};

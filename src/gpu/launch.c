@@ -1,6 +1,8 @@
 /* Runs the steps of launch.h and puts the function and its launch together. */
 #include "gpu/launch.h"
 
+#include "gpu/shape.h"
+
 /* What the blocks in flight may take for their local arrays, unless one block alone needs more. */
 static const int64_t work_budget = INT64_C(1) << 28;
 
@@ -60,20 +62,15 @@ void gpu_remove_unused(Context *context, Block *block) {
     }
 }
 
-static bool is_short_loop(Stmt *stmt, void *context) {
-    int64_t trips;
-    return stmt->kind == STMT_LOOP && !stmt->value && nest_has_constant_trips(context, stmt, &trips) && trips <= 32;
-}
-
-/* How many statements a block holds once its short loops are unrolled; more than any limit if it has others. */
-static int64_t unrolled_size(Context *context, Block block, int64_t limit) {
+/* How many statements a block holds once its loops are unrolled; more than `limit` if one may exceed `most_trips`. */
+static int64_t unrolled_size(Context *context, Block block, int64_t most_trips, int64_t limit) {
     int64_t size = 0;
     EACH (item, block) {
         Stmt *stmt = *item;
         int64_t trips = 1;
-        if (stmt->kind == STMT_WHILE || (stmt->kind == STMT_LOOP && !is_short_loop(stmt, context))) return limit + 1;
-        if (stmt->kind == STMT_LOOP) nest_has_constant_trips(context, stmt, &trips);
-        int64_t inner = unrolled_size(context, stmt->body, limit) + unrolled_size(context, stmt->otherwise, limit);
+        if (stmt->kind == STMT_WHILE) return limit + 1;
+        if (stmt->kind == STMT_LOOP && (stmt->value || !nest_has_constant_trips(context, stmt, &trips) || trips > most_trips)) return limit + 1;
+        int64_t inner = unrolled_size(context, stmt->body, most_trips, limit) + unrolled_size(context, stmt->otherwise, most_trips, limit);
         size += inner ? trips * inner : 1;
         if (size > limit) return limit + 1;
     }
@@ -82,11 +79,38 @@ static int64_t unrolled_size(Context *context, Block block, int64_t limit) {
 
 /* Small loop nests unroll, so that the items' loads can be shared and the arrays that they index stay in registers. */
 static bool mark_unrolled(Stmt *stmt, void *context) {
-    enum { MOST_STATEMENTS = 100 };
-    if (is_short_loop(stmt, context) &&
-        unrolled_size(context, block_of(context, stmt), MOST_STATEMENTS) <= MOST_STATEMENTS)
+    enum { MOST_TRIPS = 32, MOST_STATEMENTS = 100 };
+    if (stmt->kind == STMT_LOOP &&
+        unrolled_size(context, block_of(context, stmt), MOST_TRIPS, MOST_STATEMENTS) <= MOST_STATEMENTS)
         stmt->mode = LOOP_UNROLLED;
+    /* A thread that only streams through memory needs many loads in flight. */
+    bool is_streaming = stmt->kind == STMT_LOOP && stmt->mode == LOOP_PLAIN && stmt->body.count == 1 &&
+                        stmt->body.items[0]->kind == STMT_ASSIGN && block_accesses(context, stmt->body, NULL).count <= 3;
+    if (is_streaming) {
+        stmt->mode = LOOP_UNROLLED;
+        stmt->factor = 8;
+    }
     return false;
+}
+
+static bool unroll_wholly(Stmt *stmt, void *unused) {
+    (void)unused;
+    if (stmt->kind == STMT_LOOP) stmt->mode = LOOP_UNROLLED, stmt->factor = 0;
+    return false;
+}
+
+/* A thread's own arrays stay in registers only if every loop is unrolled, which is worth much more code. */
+static void mark_unrolling(Context *context, Block body) {
+    enum { MOST_BYTES = 640, MOST_TRIPS = 128, MOST_STATEMENTS = 640 };
+    int64_t bytes = 0;
+    VarList changing = nest_changing(context, body);
+    EACH (var, changing) {
+        int64_t own = (*var)->is_array && block_declares(body, *var) ? array_constant_bytes(context, *var) : 0;
+        bytes += own < 0 ? MOST_BYTES + 1 : own;
+    }
+    bool is_worthwhile = bytes && bytes <= MOST_BYTES && !shape_inner_foralls(context, body).count &&
+                         unrolled_size(context, body, MOST_TRIPS, MOST_STATEMENTS) <= MOST_STATEMENTS;
+    block_visit(body, is_worthwhile ? unroll_wholly : mark_unrolled, context);
 }
 
 static void join_conditions(Context *context, Stmt *stmt, Block *out, void *unused) {
@@ -103,9 +127,14 @@ static Block function_body(Launch *launch) {
     Context *context = launch->context;
     Block tile = launch->tile_head, body = launch->prologue;
     block_add_all(context, &tile, launch->body);
-    if (!launch->plan->grid.count) {
+    if (!launch->tile) {
         block_add_all(context, &body, tile);
         return body;
+    }
+    if (!launch->most_blocks && !launch->work_bytes) {
+        Block leave = block_of(context, stmt_new(context, STMT_BREAK, NOWHERE));
+        block_add(context, &tile, stmt_if(context, expr_new(context, OP_IS_NARROW, TYPE_BOOL, 0, NULL), leave));
+        LAST(tile)->comment = "With 32-bit indices, every tile has a block of its own.";
     }
     if (launch->is_tile_reusing) block_add(context, &tile, gpu_barrier(context));
     Stmt *loop = stmt_loop(context, "tile", expr_new(context, OP_BLOCK_ID, TYPE_INDEX, 0, NULL), launch->tiles);
@@ -121,8 +150,8 @@ static Block function_body(Launch *launch) {
 static Expr *block_count(Launch *launch) {
     Context *context = launch->context;
     Expr *blocks = launch->tiles, *one = expr_index(context, 1);
-    if (launch->plan->most_blocks)
-        blocks = expr_binary(context, OP_MIN, blocks, expr_index(context, launch->plan->most_blocks));
+    if (launch->most_blocks)
+        blocks = expr_binary(context, OP_MIN, blocks, expr_index(context, launch->most_blocks));
     if (!launch->work_bytes) return blocks;
     Expr *bytes = expr_binary(context, OP_MAX, launch->work_bytes, one);
     Expr *affordable = expr_binary(context, OP_DIV, expr_index(context, work_budget), bytes);
@@ -154,11 +183,11 @@ static void add_launch(Launch *launch, int number, Block *out) {
     ExprList operands = {0};
     PUSH(context->arena, operands, expr_index(context, number));
     PUSH(context->arena, operands, block_count(launch));
-    PUSH(context->arena, operands, launch_narrow_indices(launch));
+    PUSH(context->arena, operands, launch_test_alignment(launch, launch_narrow_indices(launch)));
     EACH (var, launch->function->parameters)
         if ((*var)->kind != VAR_TABLE) PUSH(context->arena, operands, expr_var(context, *var));
     Stmt *call = stmt_effect(context, expr_new(context, OP_LAUNCH, TYPE_VOID, operands.count, operands.items));
-    call->location = launch->plan->root->location;
+    call->location = launch->function->location;
     block_add_all(context, out, launch->host);
     block_add_all(context, out, launch->allocations);
     block_add(context, out, call);
@@ -173,12 +202,28 @@ static GpuFunction *function_new(Context *context, const Plan *plan) {
     return function;
 }
 
+void launch_finish(Launch *launch, GpuProgram *program, Block *out) {
+    Context *context = launch->context;
+    GpuFunction *function = launch->function;
+    if (function->shared_bytes > GPU_SHARED_BYTES)
+        report_error(context, launch->location, "this launch needs %d bytes of shared memory, and a block has %d",
+                     function->shared_bytes, GPU_SHARED_BYTES);
+    function->body = function_body(launch);
+    gpu_remove_unused(context, &function->body);
+    block_expand(context, &function->body, join_conditions, NULL);
+    function->has_barriers = block_visit_exprs(function->body, is_barrier, NULL);
+    function->parameters = function_parameters(launch);
+    add_launch(launch, program->functions.count, out);
+    PUSH(context->arena, program->functions, function);
+}
+
 void launch_lower(Context *context, Kernel *kernel, const Plan *plan, GpuProgram *program, Block *out) {
     GpuFunction *function = function_new(context, plan);
-    Launch launch = {.context = context, .kernel = kernel, .plan = plan, .function = function, .body = plan_body(plan)};
+    Launch launch = {context, kernel, plan, function, plan->location, plan->most_blocks, .body = plan_body(plan)};
     launch.blocks = var_new(context, VAR_LET, "blocks", TYPE_INDEX);
     VarList team_variables = plan_team_variables(context, plan);
-    block_visit(launch.body, mark_unrolled, context);
+    mark_unrolling(context, launch.body);
+    launch_find_own_rows(&launch);
     launch_place_threads(&launch);
     launch_lower_reductions(&launch);
     launch_privatize_bins(&launch);
@@ -189,14 +234,5 @@ void launch_lower(Context *context, Kernel *kernel, const Plan *plan, GpuProgram
     EACH (var, totals) vars_add(context, &function->written, *var);
     launch_stage(&launch);
     launch_spread_items(&launch);
-    if (function->shared_bytes > GPU_SHARED_BYTES)
-        report_error(context, plan->location, "this launch needs %d bytes of shared memory, and a block has %d",
-                     function->shared_bytes, GPU_SHARED_BYTES);
-    function->body = function_body(&launch);
-    gpu_remove_unused(context, &function->body);
-    block_expand(context, &function->body, join_conditions, NULL);
-    function->has_barriers = block_visit_exprs(function->body, is_barrier, NULL);
-    function->parameters = function_parameters(&launch);
-    add_launch(&launch, program->functions.count, out);
-    PUSH(context->arena, program->functions, function);
+    launch_finish(&launch, program, out);
 }

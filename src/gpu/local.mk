@@ -20,9 +20,13 @@ libcompiler_a_SOURCES += \
     src/gpu/plan.h \
     src/gpu/rearrange.c \
     src/gpu/reduce.c \
+    src/gpu/rows.c \
     src/gpu/shape.c \
     src/gpu/shape.h \
     src/gpu/stage.c \
     src/gpu/storage.c \
     src/gpu/team.c \
+    src/gpu/time_pass.c \
+    src/gpu/timetile.c \
+    src/gpu/timetile.h \
     src/gpu/wide.c

@@ -115,10 +115,10 @@ static bool map_teams(Scheduler *scheduler, const Plan *plan, Block grid) {
     int items = shares ? gpu_knob(scheduler, LAST(grid), "work", 4, small_choices) : 1;
     int lanes = choose_lanes(&teams, bytes, diverges, items);
     const Stmt *first = trial->nests.items[0].loops.items[0];
-    if (lanes) lanes = gpu_knob(scheduler, first, "lanes", lanes, (const int64_t[]){4, 8, 16, 32, 64, 128, 256, 0});
+    lanes = gpu_knob(scheduler, first, "lanes", lanes, (const int64_t[]){4, 8, 16, 32, 64, 128, 256, 0});
     int threads = diverges
                       ? lanes
-                      : gpu_knob(scheduler, plan->root, "threads", trial->is_strided ? 512 : THREADS, thread_choices);
+                      : gpu_knob(scheduler, plan->root, "threads", trial->is_strided ? 512 : bytes ? THREADS / 2 : THREADS, thread_choices);
     while (lanes && threads > lanes && (threads > GPU_WARP || lanes < GPU_WARP) &&
            bytes * (threads / lanes) > GPU_PORTABLE_BYTES / 2)
         threads /= 2;
@@ -145,8 +145,7 @@ static int wide_run(Context *context, const Plan *plan, const Stmt *loop) {
     AccessList accesses = shape_accesses(context, plan->root, plan_body(plan));
     int widest = 0;
     EACH (access, accesses) {
-        bool is_wide = false;
-        EACH (known, wide) is_wide |= expr_equal(known->place, access->place);
+        bool is_wide = wide.count && wide_is_found(context, plan_body(plan), loop->var, access->place);
         /* Runs would spread a warp's other accesses too thinly. */
         bool is_gather = expr_has_op(var_offset(context, access->place->var, access->place->args), OP_LOAD);
         if (!is_wide && !is_gather && shape_uses(access, loop)) return 1;
@@ -161,7 +160,7 @@ static int wide_run(Context *context, const Plan *plan, const Stmt *loop) {
 }
 
 /* Several loads in flight for each thread, from rows that may share some of them. */
-static void give_work(Scheduler *scheduler, const Plan *plan, Block grid) {
+static void give_work(Scheduler *scheduler, const Plan *plan, Block grid, bool is_common) {
     Context *context = scheduler->context;
     Block body = plan_body(plan), long_loops = {0};
     EACH (loop, grid)
@@ -177,8 +176,11 @@ static void give_work(Scheduler *scheduler, const Plan *plan, Block grid) {
     bool has_long_loop = false;
     AccessList accesses = shape_accesses(context, plan->root, body);
     EACH (stmt, body) has_long_loop |= (*stmt)->kind == STMT_LOOP && !shape_is_shorter(context, *stmt, 65);
-    if (!long_loops.count || !accesses.count || (has_long_loop && long_loops.count == 1)) return;
-    int preferred = shape_operations(body) > 64 ? 2 : 4;
+    if (!long_loops.count || !accesses.count) return;
+    if (has_long_loop && long_loops.count == 1 && !is_common) return;
+    /* The problems of a batch share no loads. */
+    bool is_batch = grid.count > 1 && long_loops.count == 1;
+    int preferred = shape_operations(body) > 64 || is_batch ? 2 : 4;
     if (grid.count == 1) {
         int times = gpu_knob(scheduler, grid.items[0], "times", preferred, small_choices);
         if (times > 1) schedule_try(scheduler, "work %s by 1 times %d", grid.items[0]->label, times);
@@ -203,7 +205,7 @@ static bool has_large_array(Context *context, Block body) {
     return false;
 }
 
-static void map_flat(Scheduler *scheduler, const Plan *plan, Block grid) {
+static void map_flat(Scheduler *scheduler, const Plan *plan, Block grid, bool is_common) {
     Context *context = scheduler->context;
     Block body = plan_body(plan);
     if (grid.count == 2 && block_has(body, STMT_WHILE) && shape_accesses(context, plan->root, body).count <= 2 &&
@@ -217,7 +219,7 @@ static void map_flat(Scheduler *scheduler, const Plan *plan, Block grid) {
     int threads = power_of_two_above(shape_most_trips(context, plan->root, grid), GPU_WARP,
                                      has_large_array(context, body) ? 64 : THREADS);
     give_threads(scheduler, grid, gpu_knob(scheduler, plan->root, "threads", threads, thread_choices));
-    if (!shape_resists_items(context, plan)) give_work(scheduler, plan, grid);
+    if (!shape_resists_items(context, plan)) give_work(scheduler, plan, grid, is_common);
 }
 
 /* Whether iterations reduce into elements of the array that are fixed, or into ones that vary. */
@@ -262,7 +264,7 @@ static void map_reductions(Scheduler *scheduler, const Plan *plan) {
     EACH (var, plan->met)
         if (!plan->nests.count && !plan->stages.count) has_bins |= privatize_bins(scheduler, plan, *var, budget);
     if (!has_totals && !has_bins) return;
-    int most = gpu_knob(scheduler, plan->root, "blocks", has_bins ? 768 : 4096,
+    int most = gpu_knob(scheduler, plan->root, "blocks", has_bins ? 768 : 16384,
                         (const int64_t[]){256, 512, 768, 1024, 2048, 4096, 16384, 0});
     schedule_try(scheduler, "launch %s most %d", plan->root->label, most);
 }
@@ -281,6 +283,27 @@ static bool is_better_in_order(Context *context, Stmt *root) {
            trips * shape_operations(body) <= 64;
 }
 
+/* If every iteration scans the same table in order, a thread with several of them loads each entry once for all. That
+ * takes threads away, so it is only for a grid that has plenty. */
+static bool specialize_common_scan(Scheduler *scheduler, Stmt *root, Block grid) {
+    enum { PLENTY = 1 << 19 };
+    Context *context = scheduler->context;
+    Plan trial = {.root = root};
+    PUSH(context->arena, trial.grid, {root, 1, 1, false});
+    if (nest_of(context, root).count > 1 || shape_inner_foralls(context, root->body).count || shape_resists_items(context, &trial)) return false;
+    if (gpu_is_small_version(scheduler, root) || shape_is_shorter(context, root, PLENTY)) return false;
+    bool has_scan = false;
+    EACH (stmt, root->body) {
+        if ((*stmt)->kind != STMT_LOOP || shape_is_shorter(context, *stmt, 65)) continue;
+        AccessList accesses = shape_accesses(context, root, (*stmt)->body);
+        EACH (access, accesses) {
+            if (shape_uses(access, *stmt) && shape_uses_any(access, grid)) return false;
+            has_scan |= shape_uses(access, *stmt);
+        }
+    }
+    return has_scan && (nest_has_constant_trips(context, root, NULL) || schedule_try(scheduler, "specialize %s from %d", root->label, PLENTY));
+}
+
 static void map_root(Scheduler *scheduler, Stmt *root) {
     Context *context = scheduler->context;
     if (is_better_in_order(context, root)) {
@@ -291,9 +314,10 @@ static void map_root(Scheduler *scheduler, Stmt *root) {
     bool is_staged = !gpu_is_small_version(scheduler, root) &&
                      (gpu_map_product(scheduler, root, grid) || gpu_map_transposition(scheduler, root, grid) ||
                       gpu_map_row_scans(scheduler, root, grid));
+    bool is_common = !is_staged && specialize_common_scan(scheduler, root, grid);
     if (!is_staged) INVARIANT(schedule_try(scheduler, "blocks %s", gpu_labels(context, grid)));
     const Plan *plan = LAST(gpu_plans(scheduler));
-    if (!is_staged && !map_teams(scheduler, plan, grid)) map_flat(scheduler, plan, grid);
+    if (!is_staged && !map_teams(scheduler, plan, grid)) map_flat(scheduler, plan, grid, is_common);
     map_reductions(scheduler, plan);
 }
 

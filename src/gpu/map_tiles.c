@@ -102,8 +102,11 @@ static bool is_namesake(Expr *expr, void *array) {
 }
 
 static void add_stage(Trial *trial, Var *array, int padding, bool is_transposed) {
-    EACH (stage, trial->plan.stages)
-        if (stage->array == array) return;
+    EACH (stage, trial->plan.stages) {
+        if (stage->array != array) continue;
+        if (is_transposed) *stage = (Stage){array, padding, true};
+        return;
+    }
     if (block_writes(block_of(trial->context, trial->plan.root), array)) return;
     if (block_visit_exprs(trial->scheduler->kernel->body, is_namesake, array)) return;
     PUSH(trial->context->arena, trial->plan.stages,
@@ -149,8 +152,9 @@ static bool map_product_of(Scheduler *scheduler, Stmt *root, Block grid, Stmt *d
     /* 64 sums of 4 bytes leave a thread just enough registers for its factors. */
     bool is_large = widest == 4 && shape_operations(depth->body) <= 8 && block_outputs(context, depth->body).count == 1;
     int run = GPU_WIDEST_ACCESS / widest, times = is_large || widest == 8 ? 2 : 1;
-    add_axis(&trial, row, 16, run, times);
-    add_axis(&trial, column, 16, run, times);
+    static const int64_t sides[] = {8, 16, 0}, repeats[] = {1, 2, 4, 0};
+    add_axis(&trial, row, gpu_knob(scheduler, row, "threads", 16, sides), run, gpu_knob(scheduler, row, "times", times, repeats));
+    add_axis(&trial, column, gpu_knob(scheduler, column, "threads", 16, sides), run, gpu_knob(scheduler, column, "times", times, repeats));
     trial.plan.staged_loop = depth;
     trial.plan.buffers = 2;
     for (trial.plan.depth = 16; trial.plan.depth && !fits(&trial);) trial.plan.depth /= 2;
@@ -159,7 +163,7 @@ static bool map_product_of(Scheduler *scheduler, Stmt *root, Block grid, Stmt *d
                                 (const int64_t[]){trial.plan.depth / 2 + (trial.plan.depth == 1), 0});
     write_plan(&trial, " total 262144");
     schedule_try(scheduler, "launch %s resident %d", grid.items[0]->label,
-                 gpu_knob(scheduler, grid.items[0], "resident", 2, (const int64_t[]){1, 2, 0}));
+                 gpu_knob(scheduler, grid.items[0], "resident", 2, (const int64_t[]){1, 2, 3, 4, 0}));
     return true;
 }
 

@@ -56,6 +56,7 @@ static double bound_of(const Narrowing *narrowing, const Expr *expr) {
     case OP_BLOCK_COUNT: return GPU_LARGEST_SIZE;
     case OP_NEG:
     case OP_ABS:
+    case OP_NARROW:
     case OP_WIDEN: return bound_of(narrowing, expr->args[0]);
     case OP_CHOOSE:
     case OP_SELECT: return fmax(bound_of(narrowing, expr->args[1]), bound_of(narrowing, expr->args[2]));
@@ -70,6 +71,7 @@ static double bound_of(const Narrowing *narrowing, const Expr *expr) {
 /* Whether the target may compute it in fewer than 64 bits. */
 static bool is_narrow(const Narrowing *narrowing, const Expr *expr) {
     if (expr->op == OP_VAR || expr->op == OP_CONST) return bound_of(narrowing, expr) <= 2 * narrow_limit + 1;
+    if (expr->op == OP_NARROW) return true;
     if (expr->op == OP_WIDEN || expr->op == OP_LOAD || op_info(expr->op)->kind == OP_KIND_CAST) return false;
     int count = expr->op == OP_SHL || expr->op == OP_SHR ? 1 : expr->count;
     for (int i = expr->op == OP_CHOOSE || expr->op == OP_SELECT; i < count; i++)
@@ -79,7 +81,11 @@ static bool is_narrow(const Narrowing *narrowing, const Expr *expr) {
 
 static Expr *widen_if_needed(Context *context, Expr *expr, void *data) {
     const Narrowing *narrowing = data;
-    if (expr->type.scalar != SCALAR_I64 || !op_info(expr->op)->symbol) return expr;
+    if (expr->type.scalar != SCALAR_I64) return expr;
+    bool has_helper = expr->op == OP_MIN || expr->op == OP_MAX || expr->op == OP_MOD;
+    if (has_helper && fmax(bound_of(narrowing, expr->args[0]), bound_of(narrowing, expr->args[1])) <= narrow_limit)
+        return expr_new(context, OP_NARROW, TYPE_INDEX, 1, &expr);
+    if (!op_info(expr->op)->symbol) return expr;
     if (!is_narrow(narrowing, expr) || bound_of(narrowing, expr) <= narrow_limit) return expr;
     Expr *wide = expr_copy(context, expr);
     wide->args[0] = expr_new(context, OP_WIDEN, TYPE_INDEX, 1, expr->args);
@@ -145,7 +151,7 @@ Expr *launch_narrow_indices(Launch *launch) {
     EACH (size, given) PUSH(context->arena, launch->sizes, *size);
     block_visit(launch->function->body, narrow_stmt, &narrowing);
     bool can_fit = true;
-    EACH (grid, launch->plan->grid) can_fit &= llabs(grid->loop->step) <= LARGEST_STEP;
+    EACH (at, launch->coordinates) can_fit &= llabs(at->grid->loop->step) <= LARGEST_STEP;
     EACH (size, launch->sizes) {
         if ((*size)->op == OP_CONST)
             can_fit &= bound_of(&narrowing, *size) <= GPU_LARGEST_SIZE;

@@ -256,3 +256,8 @@ Stmt *nest_reorder(Context *context, Block nest, Block outermost) {
         order.items[k]->body = k + 1 < order.count ? block_of(context, order.items[k + 1]) : body;
     return order.items[0];
 }
+
+bool gpu_divides_by_variable(const Expr *expr) {
+    bool divides = expr->op == OP_DIV || expr->op == OP_REM || expr->op == OP_MOD;
+    return divides && !scalar_is_float(expr->type.scalar) && expr->args[1]->op != OP_CONST;
+}

@@ -30,6 +30,9 @@ bool nest_is_uniform(Stmt *stmt, const VarList *varying);
 VarList nest_changing(Context *context, Block block);
 bool nest_uses_any(Expr *expr, const VarList *vars);
 
+/* Whether this operation itself is an integer division that could be by zero. */
+bool gpu_divides_by_variable(const Expr *expr);
+
 /* The statements from `first` on. They share the block's storage. */
 Block block_from(Block block, int first);
 /* `for name in 0..count`, which the target's compiler is to unroll. */

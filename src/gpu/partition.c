@@ -11,6 +11,7 @@ typedef struct {
     Context *context;
     Kernel *kernel;
     PlanList plans;
+    TimeTilingList tilings;
     GpuProgram *program;
     VarList on_device; /* scalars */
     VarList shaping;   /* lets that give arrays their sizes, so the host must know them */
@@ -44,7 +45,7 @@ static bool is_small_array(Context *context, const Var *array) {
 
 static bool needs_host(Stmt *stmt, void *data) {
     const Partition *partition = data;
-    if (stmt->kind == STMT_EFFECT) return stmt->value->op == OP_SWAP;
+    if (stmt->kind == STMT_EFFECT) return stmt->value->op == OP_SWAP || stmt->value->op == OP_TIME_PASS;
     if (stmt->kind != STMT_DECLARE) return plan_find(partition->plans, stmt);
     return stmt->var->is_array ? !is_small_array(partition->context, stmt->var)
                                : vars_contain(&partition->shaping, stmt->var);
@@ -167,6 +168,18 @@ static void lower_control(Stretch *stretch, Stmt *stmt) {
     block_add(context, &stretch->out, stmt);
 }
 
+static void lower_time_pass(Stretch *stretch, Stmt *stmt) {
+    Partition *partition = stretch->partition;
+    launch_serial(stretch);
+    Expr *pass = expr_copy(partition->context, stmt->value);
+    for (int k = 1; k < pass->count; k++) {
+        bool is_array = pass->args[k]->op == OP_VAR && pass->args[k]->var->is_array;
+        if (!is_array) bring_to_host(stretch, &pass->args[k]);
+    }
+    time_pass_lower(partition->context, partition->kernel, partition->tilings.items[pass->args[0]->value.i], pass,
+                    partition->program, &stretch->out);
+}
+
 static void lower_stmt(Stretch *stretch, Stmt *stmt) {
     Partition *partition = stretch->partition;
     Context *context = partition->context;
@@ -184,6 +197,8 @@ static void lower_stmt(Stretch *stretch, Stmt *stmt) {
         bring_to_host(stretch, &stmt->value);
         if (stmt->var->is_array) stmt->var->space = SPACE_WORK;
         block_add(context, &stretch->out, stmt);
+    } else if (stmt->kind == STMT_EFFECT && stmt->value->op == OP_TIME_PASS) {
+        lower_time_pass(stretch, stmt);
     } else if (stmt->kind == STMT_EFFECT) {
         launch_serial(stretch);
         block_add(context, &stretch->out, stmt);
@@ -216,8 +231,8 @@ static void place_result(Partition *partition) {
     partition->program->result = result;
 }
 
-GpuProgram *gpu_partition(Context *context, Kernel *kernel, PlanList plans) {
-    Partition partition = {context, kernel, plans, .program = NEW(context->arena, GpuProgram)};
+GpuProgram *gpu_partition(Context *context, Kernel *kernel, PlanList plans, TimeTilingList tilings) {
+    Partition partition = {context, kernel, plans, tilings, .program = NEW(context->arena, GpuProgram)};
     block_visit(kernel->body, note_shaping, &partition);
     for (int known = -1; known < partition.on_device.count;) {
         known = partition.on_device.count;

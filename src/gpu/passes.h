@@ -3,9 +3,13 @@
 
 #include "gpu/gpu.h"
 #include "gpu/plan.h"
+#include "gpu/timetile.h"
 #include "passes/passes.h"
 #include "schedule/directive.h"
 
+/* Adds a second buffer for `array` to `before`, as a copy of it if `is_copied`. */
+Var *gpu_second_buffer(Context *context, Var *array, bool is_copied, Location location, Block *before);
+Stmt *gpu_swap(Context *context, Var *a, Var *b);
 /* Lets a loop over time with `next` go back and forth between two buffers. */
 PassFunction pass_alternate_buffers;
 /* Gives each array that a forall declares a size that is known before the launch, or else runs that forall in order. */
@@ -31,4 +35,4 @@ PlanList gpu_plans(const Scheduler *scheduler);
 bool gpu_is_small_version(const Scheduler *scheduler, const Stmt *loop);
 
 /* Divides a scheduled kernel between the host and launches. */
-GpuProgram *gpu_partition(Context *context, Kernel *kernel, PlanList plans);
+GpuProgram *gpu_partition(Context *context, Kernel *kernel, PlanList plans, TimeTilingList tilings);

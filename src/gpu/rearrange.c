@@ -1,6 +1,7 @@
 /* The default scheduler's first phase, which gets the loops into the shapes that the second maps well. */
 #include "gpu/passes.h"
 
+#include "gpu/launch.h"
 #include "gpu/shape.h"
 #include "schedule/loops.h"
 
@@ -116,11 +117,24 @@ static void split_column_sums(Scheduler *scheduler, Stmt *root) {
         schedule_try(scheduler, "order %s, %s, %s", outer, column->label, row->label);
 }
 
+/* Rows that follow each other in memory become one, so that their length does not spoil the alignment of runs. */
+static void join_rows(Scheduler *scheduler, Stmt *root) {
+    Context *context = scheduler->context;
+    Block nest = nest_of(context, root), body = LAST(nest)->body;
+    if (block_has_loops(body) || shape_grid(context, root).count != nest.count) return;
+    AccessList accesses = shape_accesses(context, root, body);
+    EACH (access, accesses) /* neighbours are better shared by several rows to a thread */
+        if (shape_uses_any(access, nest) && !wide_is_found(context, body, LAST(nest)->var, access->place)) return;
+    for (int k = nest.count - 1; k > 0 && loops_are_flat(scheduler, nest.items[k - 1], nest.items[k]); k--)
+        if (!schedule_try(scheduler, "fuse %s, %s", nest.items[k - 1]->label, nest.items[k]->label)) return;
+}
+
 void gpu_rearrange_by_default(Scheduler *scheduler) {
     Block *body = &scheduler->kernel->body;
     sink_ordered_loops(scheduler, *body);
     fuse_neighbours(scheduler, body);
     unroll_selectors(scheduler, *body, NULL);
     Block roots = shape_inner_foralls(scheduler->context, *body);
+    EACH (root, roots) join_rows(scheduler, *root);
     EACH (root, roots) split_column_sums(scheduler, *root);
 }

@@ -30,6 +30,7 @@ typedef struct {
     Side sides[MAX_RANK];
     LIST(Use) uses;
     int order[MAX_RANK]; /* the array's dimensions from slowest to fastest */
+    bool is_transposed;
     int width, turns;    /* the elements of one load, and the loads of one thread */
     Var *tile, *fetched;
 } Box;
@@ -121,6 +122,9 @@ static bool add_use(Context *context, const Plan *plan, const Stage *stage, Expr
         if (!measure_side(context, plan, place, d, &fresh.sides[d], &use.distances.items[d])) return false;
         fresh.order[d] = stage->array->is_column_major ? rank - 1 - d : d;
     }
+    /* An array may be read both along the staged loop and across it; only the former part is turned. */
+    Expr *row = fresh.sides[array_contiguous_dimension(stage->array)].base;
+    fresh.is_transposed = stage->is_transposed && (!plan->staged_loop || expr_uses(row, plan->staged_loop->var));
     Box *box = NULL;
     EACH (known, *boxes)
         if (!box && known->stage == stage && joins(context, known, fresh.sides, rank)) box = known;
@@ -144,7 +148,7 @@ static int tile_dimensions(const Box *box, int *dimensions) {
     for (int k = 0; k < rank; k++)
         if (side_extent(&box->sides[box->order[k]]) > 1 || (k == rank - 1 && !count))
             dimensions[count++] = box->order[k];
-    if (box->stage->is_transposed && count > 1) {
+    if (box->is_transposed && count > 1) {
         int fastest = dimensions[count - 1];
         dimensions[count - 1] = dimensions[count - 2];
         dimensions[count - 2] = fastest;
@@ -154,7 +158,7 @@ static int tile_dimensions(const Box *box, int *dimensions) {
 
 static int64_t tile_extent(const Box *box, const int *dimensions, int count, int k) {
     int64_t extent = side_extent(&box->sides[dimensions[k]]);
-    int padding = box->stage->padding;
+    int padding = box->is_transposed == box->stage->is_transposed ? box->stage->padding : 0;
     return k < count - 1 || count == 1 || !padding ? extent : ((extent + padding - 1) / padding | 1) * padding;
 }
 

@@ -91,8 +91,14 @@ static void overlap_iterations(Launch *launch, Stmt *loop, int times) {
     Expr *distance = expr_mul(context, expr_var(context, turns->var), launch->lanes);
     block_add(context, &turns->body,
               stmt_declare(context, index, expr_add(context, expr_var(context, loop->var), distance)));
+    Stmt *untested = arena_copy(context->arena, turns, sizeof *turns);
+    untested->body = block_of(context, turns->body.items[0]);
+    block_add_all(context, &untested->body, loop->body);
     gpu_add_guarded(context, &turns->body, nest_is_before_end(context, loop, expr_var(context, index)), loop->body);
-    loop->body = block_of(context, turns);
+    Expr *last = expr_add(context, expr_var(context, loop->var), expr_times(context, launch->lanes, times - 1));
+    Stmt *choice = stmt_if(context, nest_is_before_end(context, loop, last), block_of(context, stmt_copy(context, untested, NULL)));
+    choice->otherwise = block_of(context, turns);
+    loop->body = block_of(context, choice);
 }
 
 static void deal_out(Launch *launch, const TeamNest *nest, Block *out) {
@@ -114,6 +120,7 @@ static void deal_out(Launch *launch, const TeamNest *nest, Block *out) {
     if (nest->times > 1) overlap_iterations(launch, loop, nest->times);
     loop->start = expr_add(context, loop->start, launch->lane);
     loop->is_forall = false;
+    loop->factor = 0;
     loop->mode = nest->times > 1 ? LOOP_GPU_THREADS : LOOP_PLAIN;
     Expr *stride = expr_times(context, launch->lanes, nest->times);
     if (!expr_is_integer(stride, &loop->step)) loop->value = stride;

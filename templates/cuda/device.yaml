@@ -28,10 +28,13 @@ spell:
   shared: __shared__
   aligned: __align__($a)
 
+  for_index: template <typename index_t> $inline index_t
+  on_index: <index_t>
   thread_id: (index_t)threadIdx.x
   block_id: (index_t)blockIdx.x
   block_count: (index_t)gridDim.x
   texture: {"!bool": __ldg(&$a)}
+  assume_aligned: if (sizeof(index_t) == 4) $a = ($T *)__builtin_assume_aligned($a, $b)
   barrier: __syncthreads()
   load_wide: ${load_run<void>}<$c>(&$a, &$b)
   store_wide: ${store_run<void>}<$c>(&$a, &$b)

@@ -21,7 +21,7 @@ static inline bool kgen_fits(std::initializer_list<int64_t> sizes) {
     return true;
 }
 
-/* A block takes one tile after another, so any number of blocks does all the work. */
+/* With 64-bit indices a block takes one tile after another, so any number of blocks does all the work. */
 template <typename Narrow, typename Wide, typename... Arguments>
 static cudaError_t kgen_launch(Narrow narrow, Wide wide, bool fits, int64_t tiles, int threads, cudaStream_t stream,
                                Arguments... arguments) {

@@ -7,6 +7,8 @@ names:
 spell:
   index_type: index_t
   unrolled: "#pragma unroll"
+  unrolled_by: "#pragma unroll $a"
+  is_narrow: sizeof(index_t) == 4
   rolled: "#pragma unroll 1"
   widen: ($T)$a
   is_aligned: (size_t)&$a % $b == 0
@@ -14,15 +16,22 @@ spell:
   min: {float: "fmin${float_suffix}($a, $b)"}
   max: {float: "fmax${float_suffix}($a, $b)"}
   rsqrt: rsqrt${float_suffix}($a)
-  mod:
-    i64: |
-      /* An index that wraps around is seldom more than one period out, and a division is slow. */
-      $binary {
-          if (b > 0 && a >= -b && a < b) return a < 0 ? a + b : a;
-          if (b > 0 && a >= b && a - b < b) return a - b;
-          const $T r = a % b;
-          return r != 0 && (r < 0) != (b < 0) ? r + b : r;
-      }
+  # `for_index` starts a helper on index_t, and `on_index` follows its name in a call.
+  index_min: ${least_index}${on_index}($a, $b)
+  index_max: ${greatest_index}${on_index}($a, $b)
+  index_mod: ${wrap_index}${on_index}($a, $b)
+  least_index: |
+    $for_index $self(index_t a, index_t b) { return b < a ? b : a; }
+  greatest_index: |
+    $for_index $self(index_t a, index_t b) { return b > a ? b : a; }
+  wrap_index: |
+    /* An index that wraps around is seldom more than one period out, and a division is slow. */
+    $for_index $self(index_t a, index_t b) {
+        const index_t near = a < 0 ? a + (b > 0 ? b : 0) : a < b || b < 0 ? a : a - b;
+        if (near >= 0 && near < b) return near;
+        const index_t r = a % b;
+        return r != 0 && (r < 0) != (b < 0) ? r + b : r;
+    }
 
   # The operators of reductions, in which signed integers wrap.
   sum: {signed: ($T)(($T<unsigned>)$a + ($T<unsigned>)$b), any: "$add($a, $b)"}

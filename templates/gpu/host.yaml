@@ -15,6 +15,7 @@ spell:
       }
   update_mul: {float strict: "$a = $mul($a, $b)"}
   byte_count: sizeof($T) * (size_t)$a
+  is_aligned: "!$is_misaligned($a, $b)"
   argument, index_argument: $a
   lane_bits: |
     /* How many threads share the inner loops of one iteration, as a power of two. Each should have a few trips, more

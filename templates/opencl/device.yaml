@@ -45,9 +45,18 @@ spell:
   float_suffix: ""
   popcount, clz: $name(($T)$a)
 
+  for_index: $inline index_t
+  on_index: ""
   thread_id: (index_t)get_local_id(0)
   block_id: (index_t)get_group_id(0)
   block_count: (index_t)get_num_groups(0)
+  assume_aligned: ${promise<void>}(sizeof(index_t) != 4 || (size_t)$a % $b == 0)
+  promise: |
+    #ifdef __clang__
+    #define $self __builtin_assume
+    #else
+    #define $self (void)
+    #endif
   barrier: barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
   load_wide: vstore${c}(*(__global const $T$c *)&$b, 0, &$a)
   store_wide: "*(__global $T$c *)&$a = vload${c}(0, &$b)"

@@ -10,6 +10,7 @@
         const cl_int status = call;                                                                                    \
         if (status != CL_SUCCESS) return status;                                                                       \
     } while (0)
+#define KGEN_MOST_THREADS ((size_t)1 << 31) /* of one launch */
 #define KGEN_COUNT(array) (sizeof(array) / sizeof *(array))
 #define KGEN_FITS(...) kgen_fits((const int64_t[]){__VA_ARGS__}, KGEN_COUNT(((const int64_t[]){__VA_ARGS__})))
 #define KGEN_VALUE(variable) { &variable, sizeof variable }
@@ -166,7 +167,7 @@ static inline cl_int kgen_find_kernel(const kgen_call *call, int function, bool 
     return created;
 }
 
-/* A work-group takes one tile after another, so any number of them does all the work. */
+/* With 64-bit indices a work-group takes one tile after another, so any number of them does all the work. */
 static inline cl_int kgen_enqueue(const kgen_call *call, int function, bool fits, int64_t tiles,
                                   const kgen_argument *arguments) {
     cl_kernel kernel = NULL;
@@ -178,7 +179,7 @@ static inline cl_int kgen_enqueue(const kgen_call *call, int function, bool fits
         else
             KGEN_TRY(clSetKernelArg(kernel, k, sizeof narrow, &narrow));
     }
-    const size_t threads = kgen_functions[function].threads, most = ((size_t)1 << 28) / threads;
+    const size_t threads = kgen_functions[function].threads, most = fits ? KGEN_MOST_THREADS / threads : 1 << 18;
     const size_t all = ((uint64_t)tiles < most ? (size_t)tiles : most) * threads;
     KGEN_TRY(clEnqueueNDRangeKernel(call->queue, kernel, 1, NULL, &all, &threads, 0, NULL, NULL));
     return call->is_out_of_order ? clEnqueueBarrierWithWaitList(call->queue, 0, NULL, NULL) : CL_SUCCESS;
@@ -187,6 +188,7 @@ static inline cl_int kgen_enqueue(const kgen_call *call, int function, bool fits
 static inline cl_int kgen_launch(const kgen_call *call, int function, bool fits, int64_t tiles,
                                  const kgen_argument *arguments) {
     if (tiles <= 0) return CL_SUCCESS;
+    fits = fits && (uint64_t)tiles <= KGEN_MOST_THREADS / kgen_functions[function].threads;
     pthread_mutex_lock(&kgen_lock);
     const cl_int status = kgen_enqueue(call, function, fits, tiles, arguments);
     pthread_mutex_unlock(&kgen_lock);

@@ -35,6 +35,13 @@ static bool print_texture_load(Printer *printer, Expr *expr, Spelled *spelled) {
 static bool print_device_expr(Printer *printer, Expr *expr, Spelled *spelled) {
     ((Device *)printer->data)->file->has_doubles |= expr->type.scalar == SCALAR_F64;
     if (print_texture_load(printer, expr, spelled)) return true;
+    if (expr->op == OP_NARROW) {
+        const Expr *inner = expr->args[0];
+        const char *name = arena_printf(printer->context->arena, "index_%s", op_info(inner->op)->key);
+        Spelled operands[] = {print_expr(printer, inner->args[0]), print_expr(printer, inner->args[1])};
+        *spelled = spell(printer->speller, name, TYPE_VOID, TYPE_VOID, COUNT_OF(operands), operands);
+        return true;
+    }
     if (expr->op == OP_TEAM_REDUCE) {
         const char *name = arena_printf(printer->context->arena, "team_%s", op_info((Op)expr->args[4]->value.i)->key);
         Spelled operands[4];
@@ -54,8 +61,11 @@ static bool print_device_expr(Printer *printer, Expr *expr, Spelled *spelled) {
 
 static void print_device_loop(Printer *printer, const Stmt *loop) {
     Arena *arena = printer->context->arena;
+    Spelled factor = number(printer, loop->factor);
     if (loop->pragmas)
         print_pragmas(printer, loop);
+    else if (loop->mode == LOOP_UNROLLED && loop->factor)
+        print_line(printer, "%s", spell(printer->speller, "unrolled_by", TYPE_VOID, TYPE_VOID, 1, &factor).text);
     else if (loop->mode != LOOP_PLAIN)
         print_line(printer, "%s",
                    spell_word(printer->speller, loop->mode == LOOP_UNROLLED ? "unrolled" : "rolled", TYPE_VOID));
@@ -132,6 +142,10 @@ static void print_function(GpuFile *file, const Entry *entry, const GpuFunction 
     EACH (var, function->parameters)
         if ((*var)->kind != VAR_TABLE) PUSH(arena, parameters, parameter_text(printer, function, *var));
     printer->depth = 1;
+    EACH (var, function->aligned) {
+        Spelled operands[] = {print_name(printer, *var), number(printer, gpu_row_alignment(*var))};
+        print_line(printer, "%s;", spell(printer->speller, "assume_aligned", (*var)->type, (*var)->type, 2, operands).text);
+    }
     print_block(printer, function->body);
     print_resume_lines(printer);
     printer->depth = 0;
