@@ -184,7 +184,7 @@ inline void time_and_report(Race &race) {
         std::sort(contender.seconds.begin(), contender.seconds.end());
         const double median = contender.seconds[(contender.seconds.size() - 1) / 2];
         const std::vector<double> &plain = race.contenders[0].seconds;
-        printf("%-13s %-36s %9.4f ms %6.0f GB/s %6.0f GFLOP/s %6.2fx  error %.0e%s\n", race.name.c_str(), contender.name.c_str(),
+        printf("%-13s %-16s %9.4f ms %6.0f GB/s %6.0f GFLOP/s %6.2fx  error %.0e%s\n", race.name.c_str(), contender.name.c_str(),
                median * 1e3, race.bytes / median * 1e-9, race.flops / median * 1e-9, plain[(plain.size() - 1) / 2] / median,
                contender.error, contender.error <= race.tolerance ? "" : " WRONG");
     }
@@ -194,10 +194,10 @@ inline void time_and_report(Race &race) {
 /* `arguments` are those of the generated launcher. */
 template <typename T, typename... Arguments> void run(Race race, Array<T> &output, Arguments &&...arguments) {
     for (auto &library : libraries<cudaError_t(decltype(for_cuda(arguments))..., cudaStream_t)>(race, "cuda", "_cuda"))
-        race.contenders.push_back({library.first, [&, call = library.second] { CHECK(call(for_cuda(arguments)..., 0)); }});
+        race.contenders.push_back({library.first, [&, call = library.second] { session.has_failed |= call(for_cuda(arguments)..., 0) != 0; }});
     for (auto &library : libraries<cl_int(decltype(for_opencl(arguments))..., cl_command_queue)>(race, "opencl", "_cl"))
         if (session.queue)
-            race.contenders.push_back({library.first, [&, call = library.second] { CHECK(call(for_opencl(arguments)..., session.queue)); }, true});
+            race.contenders.push_back({library.first, [&, call = library.second] { session.has_failed |= call(for_opencl(arguments)..., session.queue) != 0; }, true});
     check_results(race, output);
     time_and_report(race);
 }

@@ -154,8 +154,8 @@ __global__ void softmax(int rows, int cols, IN x, OUT y) {
     if (r >= rows) return;
     float top = -INFINITY, sum = 0;
     for (int c = 0; c < cols; c++) top = fmaxf(top, x[r * cols + c]);
-    for (int c = 0; c < cols; c++) sum += expf(x[r * cols + c] - top);
-    for (int c = 0; c < cols; c++) y[r * cols + c] = expf(x[r * cols + c] - top) / sum;
+    for (int c = 0; c < cols; c++) sum += y[r * cols + c] = expf(x[r * cols + c] - top);
+    for (int c = 0; c < cols; c++) y[r * cols + c] *= 1 / sum;
 }
 
 __global__ void gemv(int rows, int cols, IN a, IN x, OUT y) {
@@ -179,28 +179,73 @@ __global__ void blur(int h, int w, IN taps, IN src, OUT dst) {
     if (x >= w || y >= h) return;
     float sum = 0;
     for (int dy = 0; dy < 5; dy++)
-        for (int dx = 0; dx < 5; dx++) sum += taps[dy * 5 + dx] * src[(y + dy) * (w + 4) + x + dx];
+        for (int dx = 0; dx < 5; dx++)
+            sum += taps[dy * 5 + dx] * src[min(max(y + dy - 2, 0), h - 1) * w + min(max(x + dx - 2, 0), w - 1)];
     dst[y * w + x] = sum;
 }
 
-__global__ void minplus(int n, IN a, IN b, OUT c) {
+__global__ void gram(int m, int n, int p, const double *__restrict__ a, const double *__restrict__ b, double *__restrict__ g) {
+    int j = X, i = Y;
+    if (i >= m || j >= n) return;
+    double sum = 0;
+    for (int k = 0; k < p; k++) sum += a[i * p + k] * b[j * p + k];
+    g[i * n + j] = sum;
+}
+
+__global__ void lennard_jones(int n, double cutoff, const double *__restrict__ at, double *__restrict__ force) {
+    int i = X;
+    if (i >= n) return;
+    double fx = 0, fy = 0, fz = 0;
+    for (int j = 0; j < n; j++) {
+        double dx = at[3 * i] - at[3 * j], dy = at[3 * i + 1] - at[3 * j + 1], dz = at[3 * i + 2] - at[3 * j + 2];
+        double r2 = dx * dx + dy * dy + dz * dz;
+        if (j == i || r2 >= cutoff * cutoff) continue;
+        double s2 = 1 / r2, s6 = s2 * s2 * s2, f = 48 * s6 * (s6 - 0.5) * s2;
+        fx += f * dx, fy += f * dy, fz += f * dz;
+    }
+    force[3 * i] = fx, force[3 * i + 1] = fy, force[3 * i + 2] = fz;
+}
+
+__global__ void luma(int n, const uint8_t *__restrict__ rgb, uint8_t *__restrict__ gray) {
+    int i = X;
+    if (i < n) gray[i] = (uint8_t)((77 * rgb[3 * i] + 150 * rgb[3 * i + 1] + 29 * rgb[3 * i + 2] + 128) >> 8);
+}
+
+__global__ void paths(int n, IN d, OUT r) {
     int j = X, i = Y;
     if (i >= n || j >= n) return;
     float best = INFINITY;
-    for (int k = 0; k < n; k++) best = fminf(best, a[i * n + k] + b[j * n + k]);
-    c[i * n + j] = best;
+    for (int k = 0; k < n; k++) best = fminf(best, d[i * n + k] + d[k * n + j]);
+    r[i * n + j] = best;
 }
 
-__global__ void nearest(int n, int k, IN points, IN centres, OUT distance) {
-    int p = X;
+__global__ void nearest(int n, int k, IN points, IN centres, int *__restrict__ label) {
+    int p = X, which = 0;
     if (p >= n) return;
     float best = INFINITY;
     for (int c = 0; c < k; c++) {
-        float d = 0;
-        for (int a = 0; a < 8; a++) d += (points[p * 8 + a] - centres[c * 8 + a]) * (points[p * 8 + a] - centres[c * 8 + a]);
-        best = fminf(best, d);
+        float distance = 0;
+        for (int d = 0; d < 8; d++) {
+            float gap = points[p * 8 + d] - centres[c * 8 + d];
+            distance += gap * gap;
+        }
+        if (distance < best) best = distance, which = c;
     }
-    distance[p] = best;
+    label[p] = which;
+}
+
+__global__ void thomas(int count, IN low, IN middle, IN high, IN rhs, OUT x) {
+    int s = X, at = s * 64;
+    if (s >= count) return;
+    float c[64], d[64];
+    c[0] = high[at] / middle[at], d[0] = rhs[at] / middle[at];
+    for (int i = 1; i < 64; i++) {
+        float scale = 1 / (middle[at + i] - low[at + i] * c[i - 1]);
+        c[i] = high[at + i] * scale;
+        d[i] = (rhs[at + i] - low[at + i] * d[i - 1]) * scale;
+    }
+    float last = x[at + 63] = d[63];
+    for (int i = 62; i >= 0; i--) x[at + i] = last = d[i] - c[i] * last;
 }
 
 __global__ void horner(int rows, int degree, IN coefficients, IN x, OUT y) {

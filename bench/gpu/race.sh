@@ -28,6 +28,7 @@ build() {
     smallmm*) options=("$here/../../examples/smallmm.kdl" -D "N=${name#smallmm}") ;;
     *) options=("$here/../../examples/$name.kdl") ;;
     esac
+    [ -f "${options[0]}" ] || options=("$here/../extra/$name.kdl")
     [ -f "${options[0]}" ] || options=("$here/others.kdl" -k "$name")
     IFS=, read -ra definitions <<<"$choices"
     "$KGENC" "${options[@]}" "${definitions[@]/#/-D}" -t "$target" -o "$work/kernel"
@@ -41,7 +42,8 @@ build() {
 }
 
 [ $# -gt 0 ] || set -- copy launch saxpy dot transpose blackscholes smallmm5 smallmm8 magicfilter gemm spmv histogram \
-    nbody element laplace mandelbrot jacobi heat3d softmax gemv colsum blur minplus nearest horner threshold
+    nbody element laplace mandelbrot jacobi heat3d blur gram lennard_jones luma nearest paths softmax thomas \
+    gemv colsum horner threshold
 jobs=()
 if ! [ "$folder/race" -nt "$here/race.cu" ]; then
     "${nvcc[@]}" -o "$folder/race" "$here/race.cu" "${ldflags[@]}" -lcublas -lcusparse -lOpenCL -ldl &
@@ -54,5 +56,7 @@ for entry; do
         [ -f "$folder/$name.$target${choices:+:$choices}.so" ] || { build "$name" "$target" "$choices" & jobs+=($!); }
     done
 done
-for job in "${jobs[@]}"; do wait "$job"; done
+status=0
+for job in "${jobs[@]}"; do wait "$job" || status=1; done
 ! $runs || "$folder/race" "$folder" "${@%%:*}"
+exit "$status"

@@ -11,6 +11,7 @@ static const Target targets[] = {
     {"fortran", NULL, ".f90", "fortran/fortran.yaml", emit_fortran},
 
     {"cuda", NULL, ".cu", "cuda/device.yaml", emit_cuda},
+    {"hip", NULL, ".hip", "hip/device.yaml", emit_hip},
     {"opencl", "cl", ".cl", "opencl/device.yaml", emit_opencl},
     {0},
 };

@@ -128,7 +128,7 @@ static bool map_teams(Scheduler *scheduler, const Plan *plan, Block grid) {
         Block body = LAST(nest->loops)->body;
         int64_t trips = shape_most_trips(context, plan->root, nest->loops);
         bool is_light =
-            items == 1 && shape_operations(body) <= 32 && !block_has(body, STMT_LOOP) && !block_has(body, STMT_WHILE);
+            shape_operations(body) <= 32 && !block_has(body, STMT_LOOP) && !block_has(body, STMT_WHILE);
         int times =
             is_light && trips == INT64_MAX ? gpu_knob(scheduler, nest->loops.items[0], "times", 4, small_choices) : 1;
         schedule_try(scheduler, "team %s%s%s%s", gpu_labels(context, nest->loops),

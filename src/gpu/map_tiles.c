@@ -104,7 +104,7 @@ static bool is_namesake(Expr *expr, void *array) {
 static void add_stage(Trial *trial, Var *array, int padding, bool is_transposed) {
     EACH (stage, trial->plan.stages) {
         if (stage->array != array) continue;
-        if (is_transposed) *stage = (Stage){array, padding, true};
+        if (is_transposed) *stage = (Stage){array, padding, .is_transposed = true};
         return;
     }
     if (block_writes(block_of(trial->context, trial->plan.root), array)) return;

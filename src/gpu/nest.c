@@ -120,6 +120,16 @@ Stmt *gpu_unrolled_loop(Context *context, const char *name, int64_t count) {
     return loop;
 }
 
+static bool has_term(const Expr *all, const Expr *term) {
+    if (all->op == OP_AND_THEN) return has_term(all->args[0], term) || has_term(all->args[1], term);
+    return expr_equal(all, term);
+}
+
+Expr *gpu_also(Context *context, Expr *all, Expr *more) {
+    if (more->op == OP_AND_THEN) return gpu_also(context, gpu_also(context, all, more->args[0]), more->args[1]);
+    return has_term(all, more) ? all : expr_both(context, all, more);
+}
+
 void gpu_add_guarded(Context *context, Block *out, Expr *condition, Block body) {
     if (!condition || expr_is_number(condition, 1))
         block_add_all(context, out, body);

@@ -37,6 +37,8 @@ bool gpu_divides_by_variable(const Expr *expr);
 Block block_from(Block block, int first);
 /* `for name in 0..count`, which the target's compiler is to unroll. */
 Stmt *gpu_unrolled_loop(Context *context, const char *name, int64_t count);
+/* `all && more`, without the terms of `more` that `all` has already. */
+Expr *gpu_also(Context *context, Expr *all, Expr *more);
 /* Adds `body` to `out`, under `condition` unless that is NULL or true. */
 void gpu_add_guarded(Context *context, Block *out, Expr *condition, Block body);
 /* Makes `while c { .. }` into `while true { if !c { break; } .. }`. */

@@ -250,6 +250,11 @@ static Copy copy_loops(Launch *launch, const Box *box, bool is_by_element) {
         PUSH(context->arena, extents, expr_index(context, side_extent(&box->sides[box->order[k]])));
     LAST(extents) = gpu_divide(context, LAST(extents), box->width);
     ExprList positions = gpu_split_position(context, piece, extents);
+    if (extents.count == 2 && threads % LAST(extents)->value.i == 0) {
+        /* Said this way, the target's compiler sees that a thread's pieces lie at fixed distances. */
+        positions = gpu_split_position(context, launch->thread, extents);
+        positions.items[0] = expr_add(context, positions.items[0], expr_times(context, turn, threads / LAST(extents)->value.i));
+    }
     LAST(positions) = expr_add(context, expr_times(context, LAST(positions), box->width), element);
     for (int k = first; k < rank; k++)
         copy.positions[box->order[k]] =
@@ -298,28 +303,40 @@ static Stmt *fetch_with_tests(Launch *launch, const Box *box, const Map *origins
     return copy.turns;
 }
 
+/* Whether the box lies inside the array, with every piece aligned. */
+static Expr *is_whole(Launch *launch, const Box *box, const Map *origins) {
+    Context *context = launch->context;
+    Var *array = box->stage->array;
+    Expr *corner[MAX_RANK], *condition = NULL, *zero = expr_index(context, 0);
+    for (int d = 0; d < array->rank; d++) {
+        corner[d] = subscript_at(context, box, d, origins, zero);
+        Expr *last = subscript_at(context, box, d, origins, expr_index(context, side_extent(&box->sides[d]) - 1));
+        condition = expr_both(context, condition, is_inside(launch, box, d, corner[d], last));
+        if (d == array_contiguous_dimension(array) || side_extent(&box->sides[d]) == 1) continue;
+        Expr *excess = gpu_remainder(context, array->dimensions[d].stride, box->width);
+        condition = expr_both(context, condition, expr_binary(context, OP_EQ, excess, zero));
+    }
+    if (box->width == 1) return condition;
+    return expr_both(context, condition, gpu_is_aligned(context, expr_load(context, array, corner, NULL), box->fetched->alignment));
+}
+
+static Stmt *fetch_whole(Launch *launch, const Box *box, const Map *origins) {
+    Context *context = launch->context;
+    Var *array = box->stage->array;
+    Copy copy = copy_loops(launch, box, false);
+    Expr *subscripts[MAX_RANK];
+    for (int d = 0; d < array->rank; d++) subscripts[d] = subscript_at(context, box, d, origins, copy.positions[d]);
+    Expr *piece = expr_load(context, array, subscripts, NULL);
+    block_add(context, copy.inside, box->width > 1 ? gpu_copy_wide(context, copy.fetched, piece, box->width) : stmt_assign(context, copy.fetched, piece));
+    return copy.turns;
+}
+
 /* Loads the box into registers: whole pieces at a time where it lies inside the array and is aligned. */
 static Stmt *fetch(Launch *launch, const Box *box, const Map *origins) {
     Context *context = launch->context;
-    Var *array = box->stage->array;
     Stmt *tested = fetch_with_tests(launch, box, origins);
     if (box->width == 1) return tested;
-    Copy copy = copy_loops(launch, box, false);
-    Expr *subscripts[MAX_RANK], *corner[MAX_RANK], *is_whole = NULL, *zero = expr_index(context, 0);
-    for (int d = 0; d < array->rank; d++) {
-        subscripts[d] = subscript_at(context, box, d, origins, copy.positions[d]);
-        corner[d] = subscript_at(context, box, d, origins, zero);
-        Expr *last = subscript_at(context, box, d, origins, expr_index(context, side_extent(&box->sides[d]) - 1));
-        is_whole = expr_both(context, is_whole, is_inside(launch, box, d, corner[d], last));
-        if (d == array_contiguous_dimension(array) || side_extent(&box->sides[d]) == 1) continue;
-        Expr *excess = gpu_remainder(context, array->dimensions[d].stride, box->width);
-        is_whole = expr_both(context, is_whole, expr_binary(context, OP_EQ, excess, zero));
-    }
-    is_whole = expr_both(context, is_whole,
-                         gpu_is_aligned(context, expr_load(context, array, corner, NULL), box->fetched->alignment));
-    block_add(context, copy.inside,
-              gpu_copy_wide(context, copy.fetched, expr_load(context, array, subscripts, NULL), box->width));
-    Stmt *choice = stmt_if(context, is_whole, block_of(context, copy.turns));
+    Stmt *choice = stmt_if(context, is_whole(launch, box, origins), block_of(context, fetch_whole(launch, box, origins)));
     choice->otherwise = block_of(context, tested);
     return choice;
 }
@@ -331,14 +348,19 @@ static void add_collective(Launch *launch, Block *out, Expr *condition, Block bo
         map_put(launch->context->arena, &launch->collective, out->items[i], launch);
 }
 
-static void add_fetches(Launch *launch, BoxList boxes, Expr *loop_origin, Expr *condition, Block *out) {
-    Context *context = launch->context;
+static Map origins_at(Launch *launch, Expr *loop_origin) {
+    Arena *arena = launch->context->arena;
     Map origins = {0};
-    EACH (at, launch->coordinates) map_put(context->arena, &origins, at->grid->loop->var, at->origin);
-    if (loop_origin) map_put(context->arena, &origins, launch->plan->staged_loop->var, loop_origin);
-    Block fetches = {0};
-    EACH (box, boxes) block_add(context, &fetches, fetch(launch, box, &origins));
-    add_collective(launch, out, condition, fetches);
+    EACH (at, launch->coordinates) map_put(arena, &origins, at->grid->loop->var, at->origin);
+    if (loop_origin) map_put(arena, &origins, launch->plan->staged_loop->var, loop_origin);
+    return origins;
+}
+
+static Block fetches(Launch *launch, BoxList boxes, Expr *loop_origin, bool are_whole) {
+    Map origins = origins_at(launch, loop_origin);
+    Block all = {0};
+    EACH (box, boxes) block_add(launch->context, &all, (are_whole ? fetch_whole : fetch)(launch, box, &origins));
+    return all;
 }
 
 static void add_commits(Launch *launch, BoxList boxes, Expr *buffer, Expr *condition, Block *out) {
@@ -382,56 +404,112 @@ static void redirect_reads(Launch *launch, Reading *reading, Block block) {
     block_rewrite_exprs(context, block, read_from_tile, reading);
 }
 
+/* New statements with the same variables, by which the uses of boxes are known. */
+static Block copy_region(Context *context, Block block) {
+    Block copy = {0};
+    EACH (item, block) {
+        Stmt *stmt = arena_copy(context->arena, *item, sizeof **item);
+        stmt->body = copy_region(context, stmt->body);
+        stmt->otherwise = copy_region(context, stmt->otherwise);
+        block_add(context, &copy, stmt);
+    }
+    return copy;
+}
+
 /* The iterations of the staged loop that one part holds. Only the last part may be short. */
-static Stmt *use_part(Launch *launch, BoxList boxes, Expr *origin, Expr *buffer) {
+static Stmt *use_part(Launch *launch, BoxList boxes, Expr *origin, Expr *buffer, bool may_be_last) {
     Context *context = launch->context;
     const Stmt *loop = launch->plan->staged_loop;
     Stmt *whole = gpu_unrolled_loop(context, gpu_name(context, loop->var, "local"), launch->plan->depth);
     Expr *local = expr_var(context, whole->var);
     Reading reading = {.boxes = boxes, .buffer = buffer};
     map_put(context->arena, &reading.distances, loop->var, local);
-    whole->body = loop->body;
+    whole->body = copy_region(context, loop->body);
     redirect_reads(launch, &reading, whole->body);
     block_substitute(context, whole->body, loop->var, expr_add(context, origin, local));
+    whole = stmt_copy(context, whole, NULL);
     int64_t trips;
-    if (nest_has_constant_trips(context, loop, &trips) && trips % launch->plan->depth == 0) return whole;
+    if (!may_be_last || (nest_has_constant_trips(context, loop, &trips) && trips % launch->plan->depth == 0)) return whole;
     Stmt *rest = stmt_copy(context, whole, NULL);
     rest->mode = LOOP_GPU_THREADS;
     rest->end = expr_sub(context, loop->end, origin);
-    Expr *is_whole = expr_binary(context, OP_LE, expr_plus(context, origin, launch->plan->depth), loop->end);
-    Stmt *choice = stmt_if(context, is_whole, block_of(context, whole));
+    Expr *is_full = expr_binary(context, OP_LE, expr_plus(context, origin, launch->plan->depth), loop->end);
+    Stmt *choice = stmt_if(context, is_full, block_of(context, whole));
     choice->otherwise = block_of(context, rest);
     return choice;
 }
 
-static void stage_loop(Launch *launch, BoxList boxes, Block *out) {
-    Context *context = launch->context;
+static Stmt *loop_over_parts(Launch *launch, Expr *start, Expr *end) {
     const Stmt *loop = launch->plan->staged_loop;
-    Stmt *parts = stmt_loop(context, gpu_name(context, loop->var, "origin"), loop->start, loop->end);
+    Stmt *parts = stmt_loop(launch->context, gpu_name(launch->context, loop->var, "origin"), start, end);
     parts->step = launch->plan->depth;
     parts->location = loop->location;
     parts->mode = LOOP_GPU_THREADS;
-    Expr *origin = expr_var(context, parts->var);
-    if (launch->plan->buffers == 1) {
-        add_fetches(launch, boxes, origin, NULL, &parts->body);
-        add_commits(launch, boxes, NULL, NULL, &parts->body);
-        block_add(context, &parts->body, use_part(launch, boxes, origin, NULL));
-        block_add(context, &parts->body, gpu_barrier(context));
-    } else {
-        add_fetches(launch, boxes, loop->start, NULL, out);
-        add_commits(launch, boxes, expr_index(context, 0), NULL, out);
-        Block head = {0};
-        Expr *number = gpu_divide(context, expr_sub(context, origin, loop->start), parts->step);
-        Expr *buffer =
-            launch_let(launch, &head, "buffer", expr_binary(context, OP_AND, number, expr_index(context, 1)));
-        Expr *next = expr_plus(context, origin, parts->step);
-        Expr *has_next = block_let(context, &head, "has_next", nest_is_before_end(context, loop, next));
-        add_collective(launch, &parts->body, NULL, head);
-        add_fetches(launch, boxes, next, has_next, &parts->body);
-        block_add(context, &parts->body, use_part(launch, boxes, origin, buffer));
-        add_commits(launch, boxes, expr_sub(context, expr_index(context, 1), buffer), has_next, &parts->body);
+    return parts;
+}
+
+/* Uses each part from `start` to `end` while the next is fetched. In a steady stretch, that exists and is whole. */
+static Stmt *pipeline(Launch *launch, BoxList boxes, Expr *start, Expr *end, bool is_steady) {
+    Context *context = launch->context;
+    const Stmt *loop = launch->plan->staged_loop;
+    Stmt *parts = loop_over_parts(launch, start, end);
+    Block head = {0};
+    Expr *origin = expr_var(context, parts->var), *next = expr_plus(context, origin, parts->step), *one = expr_index(context, 1);
+    Expr *number = gpu_divide(context, expr_sub(context, origin, loop->start), parts->step);
+    Expr *buffer = launch_let(launch, &head, "buffer", expr_binary(context, OP_AND, number, one));
+    Expr *has_next = is_steady ? NULL : block_let(context, &head, "has_next", nest_is_before_end(context, loop, next));
+    add_collective(launch, &parts->body, NULL, head);
+    add_collective(launch, &parts->body, has_next, fetches(launch, boxes, next, is_steady));
+    block_add(context, &parts->body, use_part(launch, boxes, origin, buffer, !is_steady));
+    add_commits(launch, boxes, expr_sub(context, one, buffer), has_next, &parts->body);
+    return parts;
+}
+
+/* Where the steady stretch ends. Parts lie along a line, so all are whole if the first two and the last are. */
+static Expr *steady_end(Launch *launch, BoxList boxes, Block *out) {
+    Context *context = launch->context;
+    const Stmt *loop = launch->plan->staged_loop;
+    int depth = launch->plan->depth;
+    Block lets = {0};
+    Expr *trips = stmt_trip_count(context, loop), *parts = expr_plus(context, gpu_divide(context, trips, depth), -1);
+    Expr *last = block_let(context, &lets, "last_origin", expr_add(context, loop->start, expr_times(context, parts, depth)));
+    Expr *is_steady = expr_binary(context, OP_GE, trips, expr_index(context, 2 * depth));
+    Expr *samples[] = {loop->start, expr_plus(context, loop->start, depth), last};
+    for (int k = 0; k < COUNT_OF(samples); k++) {
+        Map origins = origins_at(launch, samples[k]);
+        EACH (box, boxes) is_steady = gpu_also(context, is_steady, is_whole(launch, box, &origins));
     }
-    block_add(context, out, parts);
+    Expr *end = block_let(context, &lets, "steady_end", expr_ternary(context, OP_CHOOSE, is_steady, last, loop->start));
+    add_collective(launch, out, NULL, lets);
+    return end;
+}
+
+static bool any_wraps(BoxList boxes) {
+    EACH (box, boxes)
+        for (int d = 0; d < box->stage->array->rank; d++)
+            if (box->sides[d].wraps) return true;
+    return false;
+}
+
+/* Tests take registers as well as time, so with two buffers the parts that need none have a loop of their own. */
+static void stage_loop(Launch *launch, BoxList boxes, Block *out) {
+    Context *context = launch->context;
+    const Stmt *loop = launch->plan->staged_loop;
+    if (launch->plan->buffers == 1) {
+        Stmt *parts = loop_over_parts(launch, loop->start, loop->end);
+        Expr *origin = expr_var(context, parts->var);
+        add_collective(launch, &parts->body, NULL, fetches(launch, boxes, origin, false));
+        add_commits(launch, boxes, NULL, NULL, &parts->body);
+        block_add(context, &parts->body, use_part(launch, boxes, origin, NULL, true));
+        block_add(context, &parts->body, gpu_barrier(context));
+        block_add(context, out, parts);
+        return;
+    }
+    add_collective(launch, out, NULL, fetches(launch, boxes, loop->start, false));
+    add_commits(launch, boxes, expr_index(context, 0), NULL, out);
+    Expr *middle = any_wraps(boxes) ? loop->start : steady_end(launch, boxes, out);
+    if (middle != loop->start) block_add(context, out, pipeline(launch, boxes, loop->start, middle, true));
+    block_add(context, out, pipeline(launch, boxes, middle, loop->end, false));
 }
 
 typedef struct {
@@ -461,7 +539,7 @@ void launch_stage(Launch *launch) {
     if (plan->staged_loop) {
         block_expand(context, &launch->body, replace_staged_loop, &(Staging){launch, boxes});
     } else {
-        add_fetches(launch, boxes, NULL, NULL, &body);
+        add_collective(launch, &body, NULL, fetches(launch, boxes, NULL, false));
         add_commits(launch, boxes, NULL, NULL, &body);
         redirect_reads(launch, &(Reading){.boxes = boxes}, launch->body);
         launch->is_tile_reusing = true;

@@ -86,15 +86,12 @@ static void overlap_iterations(Launch *launch, Stmt *loop, int times) {
     Context *context = launch->context;
     Var *index = loop->var;
     loop->var = var_new(context, VAR_INDEX, gpu_name(context, index, "first"), TYPE_INDEX);
-    index->kind = VAR_LET;
     Stmt *turns = gpu_unrolled_loop(context, "turn", times);
-    Expr *distance = expr_mul(context, expr_var(context, turns->var), launch->lanes);
-    block_add(context, &turns->body,
-              stmt_declare(context, index, expr_add(context, expr_var(context, loop->var), distance)));
+    Expr *own = expr_add(context, expr_var(context, loop->var), expr_mul(context, expr_var(context, turns->var), launch->lanes));
+    block_substitute(context, loop->body, index, own);
     Stmt *untested = arena_copy(context->arena, turns, sizeof *turns);
-    untested->body = block_of(context, turns->body.items[0]);
-    block_add_all(context, &untested->body, loop->body);
-    gpu_add_guarded(context, &turns->body, nest_is_before_end(context, loop, expr_var(context, index)), loop->body);
+    untested->body = loop->body;
+    gpu_add_guarded(context, &turns->body, nest_is_before_end(context, loop, own), loop->body);
     Expr *last = expr_add(context, expr_var(context, loop->var), expr_times(context, launch->lanes, times - 1));
     Stmt *choice = stmt_if(context, nest_is_before_end(context, loop, last), block_of(context, stmt_copy(context, untested, NULL)));
     choice->otherwise = block_of(context, turns);

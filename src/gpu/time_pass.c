@@ -366,10 +366,10 @@ static Expr *is_all_interior(const TimePass *pass, Expr *front) {
         grid_point(pass, expr_plus(context, front, -tiling->delays[k]), far, last);
         int thin = thin_axis(pass, sweep);
         if (thin >= 0)
-            is_interior = expr_both(context, is_interior, expr_binary(context, OP_OR_ELSE, expr_binary(context, OP_LT, last[thin], sweep->start[thin]), expr_binary(context, OP_GE, first[thin], sweep->end[thin])));
+            is_interior = gpu_also(context, is_interior, expr_binary(context, OP_OR_ELSE, expr_binary(context, OP_LT, last[thin], sweep->start[thin]), expr_binary(context, OP_GE, first[thin], sweep->end[thin])));
         for (int axis = 0; axis < pass->stencil->rank && thin < 0; axis++) {
-            is_interior = expr_both(context, is_interior, expr_binary(context, OP_GE, first[axis], sweep->start[axis]));
-            is_interior = expr_both(context, is_interior, expr_binary(context, OP_LT, last[axis], sweep->end[axis]));
+            is_interior = gpu_also(context, is_interior, expr_binary(context, OP_GE, first[axis], sweep->start[axis]));
+            is_interior = gpu_also(context, is_interior, expr_binary(context, OP_LT, last[axis], sweep->end[axis]));
         }
     }
     return is_interior;

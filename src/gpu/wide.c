@@ -52,7 +52,7 @@ static bool always_sets(const WideSearch *search, const Expr *place) {
 
 static void consider(WideSearch *search, Expr *place) {
     Context *context = search->context;
-    WideAccess wide = {place, field_count(place)};
+    WideAccess wide = {place, .fields = field_count(place)};
     if (!is_contiguous(search, place, wide.fields)) return;
     EACH (known, search->found)
         if (wide_covers(context, known, place)) return;

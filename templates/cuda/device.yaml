@@ -26,6 +26,8 @@ spell:
   const_restrict_pointer: const $T *__restrict__ $a
   table: {uniform: static __constant__ const, any: static __device__ const}
   shared: __shared__
+  launch_bounds: __launch_bounds__($a)
+  resident_bounds: __launch_bounds__($a, $b)
   aligned: __align__($a)
 
   for_index: template <typename index_t> $inline index_t
@@ -84,22 +86,25 @@ spell:
   peek: "*(volatile $word *)$a"
   compare_exchange: atomicCAS($a, $b, $c)
 
+  warp_size: "32"
+  shuffle_xor: ($T)__shfl_xor_sync(${whole_warp<void>}(), $a, $b)
+  whole_warp: |
+    $inline unsigned $self() { return blockDim.x < 32 ? (1u << blockDim.x) - 1 : ~0u; }
   team_total: |-
     /* Gives each lane of a team the total of all. Its lanes are `stride` threads apart. */
     $inline $T $self($T value, int lanes, int stride, $T *scratch) {
-        const int span = lanes * stride, thread = (int)threadIdx.x;
-        const unsigned warp = blockDim.x < 32 ? (1u << blockDim.x) - 1 : ~0u;
+        const int span = lanes * stride, thread = (int)threadIdx.x, warp = $warp_size;
         #pragma unroll
-        for (int distance = 16; distance > 0; distance /= 2) {
+        for (int distance = warp / 2; distance > 0; distance /= 2) {
             if (distance >= span || distance < stride) continue;
-            const $T other = ($T)__shfl_xor_sync(warp, value, distance);
+            const $T other = $shuffle_xor(value, distance);
             value = $a;
         }
-        if (span <= 32) return value;
+        if (span <= warp) return value;
         __syncthreads();
         scratch[thread] = value;
         __syncthreads();
-        const int first = (thread & -span) + (thread & (stride - 1)), step = stride < 32 ? 32 : stride;
+        const int first = (thread & -span) + (thread & (stride - 1)), step = stride < warp ? warp : stride;
         value = scratch[first];
         for (int distance = step; distance < span; distance += step) {
             const $T other = scratch[first + distance];

@@ -1,8 +1,8 @@
 /* {{banner}} */
-#ifndef KGEN_{{guard}}_CUDA_H
-#define KGEN_{{guard}}_CUDA_H
+#ifndef KGEN_{{guard}}_{{API}}_H
+#define KGEN_{{guard}}_{{API}}_H
 
-#include <cuda_runtime_api.h>
+#include <{{runtime_header}}_api.h>
 #include <stdbool.h>
 #include <stdint.h>
 

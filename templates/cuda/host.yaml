@@ -3,8 +3,15 @@ inherits: gpu/host.yaml
 exports_structs: true
 
 spell:
-  launcher_head: cudaError_t ${a}(${b}cudaStream_t stream)
-  steps_head: static cudaError_t ${a}(${b}cudaStream_t stream, void **work)
+  # What the skeletons, which HIP shares, say differently for each.
+  api: cuda
+  API: CUDA
+  runtime_header: cuda_runtime
+  idle_warnings: "#pragma nv_diag_suppress 177, 186, 514, 550"
+  most_blocks: INT32_MAX
+
+  launcher_head: ${api}Error_t ${a}(${b}${api}Stream_t stream)
+  steps_head: static ${api}Error_t ${a}(${b}${api}Stream_t stream, void **work)
   steps_call: ${a}(${b}stream, work)
 
   launch: KGEN_TRY(kgen_launch(KGEN_FUNCTION($a), $b, $c, $d, stream$e))

@@ -1,27 +1,20 @@
 /* {{banner}} */
 {{prologue}}
 {{^standalone}}
-#include "{{stem}}_cuda.h"
+#include "{{stem}}_{{api}}.h"
 
 {{/standalone}}
-#include <cuda_runtime.h>
+#include <{{runtime_header}}.h>
 #include <initializer_list>
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 
-{{#standalone}}{{structs}}{{/standalone}}/* These warnings are about variables and tests that are idle only for some values of a param. */
-#pragma nv_diag_suppress 177, 186, 514, 550
-
-/* The device's side. `index_t` has 32 bits when the launcher finds that every index fits in them. */
-{{#tables}}
-
-{{text}}{{/tables}}{{#device_helpers}}
-{{device_helpers}}{{/device_helpers}}{{#functions}}
+{{#standalone}}{{structs}}{{/standalone}}{{>cuda/preamble.cu}}{{#functions}}
 /* {{kernel}}, line {{line}} */
 template <typename index_t>
-static __global__ void __launch_bounds__({{threads}}{{#resident}}, {{resident}}{{/resident}})
+static __global__ void {{launch_bounds}}
 {{head}} {
 {{body}}}
 {{/functions}}
@@ -32,7 +25,7 @@ static __global__ void __launch_bounds__({{threads}}{{#resident}}, {{resident}}{
 {{host_helpers}}{{/host_helpers}}{{#entries}}
 {{#buffers}}
 {{steps_head}} {
-{{body}}    return cudaSuccess;
+{{body}}    return {{api}}Success;
 }
 
 {{/buffers}}
@@ -49,7 +42,7 @@ extern "C" {{head}} {
     {{^has_launches}}
     (void)stream;
     {{/has_launches}}
-{{body}}    return cudaSuccess;
+{{body}}    return {{api}}Success;
     {{/buffers}}
 }
 {{/entries}}

@@ -40,6 +40,7 @@ spell:
   const_restrict_pointer: __global const $T *restrict $a
   table: __constant
   shared: __local
+  launch_bounds, resident_bounds: __attribute__((reqd_work_group_size($a, 1, 1)))
   literal: {u64: "${a}ul"}
   lowest: {i8: CHAR_MIN, i16: SHRT_MIN, i32: INT_MIN, i64: LONG_MIN}
   float_suffix: ""

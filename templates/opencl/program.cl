@@ -18,7 +18,7 @@ typedef KGEN_INDEX index_t;
 {{text}}{{/tables}}{{#device_helpers}}
 {{device_helpers}}{{/device_helpers}}{{#functions}}
 /* {{kernel}}, line {{line}} */
-__kernel __attribute__((reqd_work_group_size({{threads}}, 1, 1))) void
+__kernel {{launch_bounds}} void
 {{head}} {
 {{body}}}
 {{/functions}}

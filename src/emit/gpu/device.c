@@ -158,7 +158,9 @@ static void print_function(GpuFile *file, const Entry *entry, const GpuFunction 
     fields_number(fields, "line", function->location.line ? function->location.line : entry->kernel->location.line);
     fields_number(fields, "threads", function->threads);
     fields_number(fields, "shared_bytes", function->shared_bytes);
-    fields_text(fields, "resident", function->resident_blocks ? number(printer, function->resident_blocks).text : NULL);
+    Spelled bounds[] = {number(printer, function->threads), number(printer, function->resident_blocks)};
+    const char *bounds_entry = function->resident_blocks ? "resident_bounds" : "launch_bounds";
+    fields_text(fields, "launch_bounds", spell(printer->speller, bounds_entry, TYPE_VOID, TYPE_VOID, 2, bounds).text);
     printer->expr_hook = NULL;
     int registers = function->resident_blocks ? 65536 / (function->threads * function->resident_blocks) : 0;
     if (registers > file->most_registers && registers < 256) file->most_registers = registers;

@@ -34,6 +34,14 @@ static void describe_needs(const GpuFile *file) {
     fields_flag(fields, "is_fast", file->context->float_mode == FLOAT_FAST);
 }
 
+/* Gives the skeletons the words in which the targets that share them differ. */
+static void describe_api(const GpuFile *file) {
+    static const char *const words[] = {"api", "API", "runtime_header", "idle_warnings", "most_blocks"};
+    Speller *speller = file->host->speller;
+    for (int k = 0; k < COUNT_OF(words); k++)
+        if (spell_exists(speller, words[k], TYPE_VOID, TYPE_VOID)) fields_text(file->fields, words[k], spell_word(speller, words[k], TYPE_VOID));
+}
+
 /* Lowers and prints every entry. NULL after an error. */
 static Fields *fill_in(Generation *generation, const char *host_table, const char *ending) {
     Context *context = generation->context;
@@ -64,14 +72,24 @@ static Fields *fill_in(Generation *generation, const char *host_table, const cha
         documentation_describe(context->arena, fields, entry->kernel);
     }
     describe_needs(&file);
+    describe_api(&file);
     return file.fields;
 }
 
-void emit_cuda(Generation *generation) {
-    const Fields *fields = fill_in(generation, "cuda/host.yaml", "_cuda");
+static void emit_like_cuda(Generation *generation, const char *api, const char *extension) {
+    Arena *arena = generation->context->arena;
+    const Fields *fields = fill_in(generation, arena_printf(arena, "%s/host.yaml", api), arena_printf(arena, "_%s", api));
     if (!fields) return;
-    generate_file(generation, ".cu", "cuda/source.cu", fields);
-    if (!generation->options.is_standalone) generate_file(generation, "_cuda.h", "cuda/header.h", fields);
+    generate_file(generation, extension, "cuda/source.cu", fields);
+    if (!generation->options.is_standalone) generate_file(generation, arena_printf(arena, "_%s.h", api), "cuda/header.h", fields);
+}
+
+void emit_cuda(Generation *generation) {
+    emit_like_cuda(generation, "cuda", ".cu");
+}
+
+void emit_hip(Generation *generation) {
+    emit_like_cuda(generation, "hip", ".hip");
 }
 
 void emit_opencl(Generation *generation) {

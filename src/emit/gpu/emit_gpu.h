@@ -3,4 +3,4 @@
 
 #include "emit/generate.h"
 
-Emitter emit_cuda, emit_opencl;
+Emitter emit_cuda, emit_hip, emit_opencl;
