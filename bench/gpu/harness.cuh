@@ -55,7 +55,8 @@ template <typename T> struct Array {
     T *data;
     cl_mem memory = nullptr;
 
-    template <typename Rule = Random> Array(size_t length, Rule rule = {}) : count(length), data(device_array<T>(length)) {
+    template <typename Rule = Random>
+    Array(size_t length, Rule rule = {}) : count(length), data(device_array<T>(length)) {
         fill<<<1024, 256>>>(data, count, rule);
     }
     Array(const Array &) = delete;
@@ -144,14 +145,16 @@ struct Race {
     double tolerance = 1e-4;
 };
 
-template <typename Function> std::vector<std::pair<std::string, Function *>> libraries(const Race &race, const char *target, const char *ending) {
+template <typename Function>
+std::vector<std::pair<std::string, Function *>> libraries(const Race &race, const char *target, const char *ending) {
     std::vector<std::pair<std::string, Function *>> found;
     const std::string stem = session.folder + "/" + race.name + ".";
     glob_t paths = {};
     glob((stem + target + "*.so").c_str(), 0, nullptr, &paths);
     for (size_t k = 0; k < paths.gl_pathc; k++) {
         const std::string path = paths.gl_pathv[k];
-        void *library = dlopen(path.c_str(), RTLD_NOW), *symbol = library ? dlsym(library, (race.symbol + ending).c_str()) : nullptr;
+        void *library = dlopen(path.c_str(), RTLD_NOW),
+             *symbol = library ? dlsym(library, (race.symbol + ending).c_str()) : nullptr;
         if (!symbol) fprintf(stderr, "%s\n", dlerror()), exit(1);
         found.emplace_back(path.substr(stem.size(), path.size() - stem.size() - 3), (Function *)symbol);
     }
@@ -184,9 +187,10 @@ inline void time_and_report(Race &race) {
         std::sort(contender.seconds.begin(), contender.seconds.end());
         const double median = contender.seconds[(contender.seconds.size() - 1) / 2];
         const std::vector<double> &plain = race.contenders[0].seconds;
-        printf("%-13s %-16s %9.4f ms %6.0f GB/s %6.0f GFLOP/s %6.2fx  error %.0e%s\n", race.name.c_str(), contender.name.c_str(),
-               median * 1e3, race.bytes / median * 1e-9, race.flops / median * 1e-9, plain[(plain.size() - 1) / 2] / median,
-               contender.error, contender.error <= race.tolerance ? "" : " WRONG");
+        printf("%-13s %-16s %9.4f ms %6.0f GB/s %6.0f GFLOP/s %6.2fx  error %.0e%s\n", race.name.c_str(),
+               contender.name.c_str(), median * 1e3, race.bytes / median * 1e-9, race.flops / median * 1e-9,
+               plain[(plain.size() - 1) / 2] / median, contender.error,
+               contender.error <= race.tolerance ? "" : " WRONG");
     }
     fflush(stdout);
 }
@@ -194,10 +198,16 @@ inline void time_and_report(Race &race) {
 /* `arguments` are those of the generated launcher. */
 template <typename T, typename... Arguments> void run(Race race, Array<T> &output, Arguments &&...arguments) {
     for (auto &library : libraries<cudaError_t(decltype(for_cuda(arguments))..., cudaStream_t)>(race, "cuda", "_cuda"))
-        race.contenders.push_back({library.first, [&, call = library.second] { session.has_failed |= call(for_cuda(arguments)..., 0) != 0; }});
+        race.contenders.push_back({library.first, [&, call = library.second] {
+                                       session.has_failed |= call(for_cuda(arguments)..., 0) != 0;
+                                   }});
     for (auto &library : libraries<cl_int(decltype(for_opencl(arguments))..., cl_command_queue)>(race, "opencl", "_cl"))
         if (session.queue)
-            race.contenders.push_back({library.first, [&, call = library.second] { session.has_failed |= call(for_opencl(arguments)..., session.queue) != 0; }, true});
+            race.contenders.push_back({library.first,
+                                       [&, call = library.second] {
+                                           session.has_failed |= call(for_opencl(arguments)..., session.queue) != 0;
+                                       },
+                                       true});
     check_results(race, output);
     time_and_report(race);
 }

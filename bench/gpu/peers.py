@@ -11,9 +11,9 @@ from typing import Any
 
 import torch
 import torch.nn.functional as functional
+from torch import Tensor
 from triton.testing import do_bench
 
-Tensor = torch.Tensor
 Case = tuple[Callable[..., Any], list[Any], int]  # the function, its arguments, and the calls that make one run
 
 

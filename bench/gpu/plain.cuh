@@ -184,7 +184,8 @@ __global__ void blur(int h, int w, IN taps, IN src, OUT dst) {
     dst[y * w + x] = sum;
 }
 
-__global__ void gram(int m, int n, int p, const double *__restrict__ a, const double *__restrict__ b, double *__restrict__ g) {
+__global__ void gram(int m, int n, int p, const double *__restrict__ a, const double *__restrict__ b,
+                     double *__restrict__ g) {
     int j = X, i = Y;
     if (i >= m || j >= n) return;
     double sum = 0;

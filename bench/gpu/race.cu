@@ -304,7 +304,11 @@ static void colsum() {
 static void blur() {
     const int64_t h = 10000, w = 12003;
     Floats taps(25), src(h * w), dst(h * w);
-    run({"blur", "blur", 8.0 * h * w, 50.0 * h * w, {{"plain", DO(plain::blur<<<patches(w, h), patch>>>(h, w, taps, src, dst))}}},
+    run({"blur",
+         "blur",
+         8.0 * h * w,
+         50.0 * h * w,
+         {{"plain", DO(plain::blur<<<patches(w, h), patch>>>(h, w, taps, src, dst))}}},
         dst, h, w, taps, src, dst);
 }
 
@@ -312,7 +316,10 @@ static void gram() {
     const int64_t m = 4000, n = 4200, p = 1000;
     const double alpha = 1, beta = 0;
     Doubles a(m * p), b(n * p), g(m * n);
-    run({"gram", "gram", 8.0 * (m * p + n * p + m * n), 2.0 * m * n * p,
+    run({"gram",
+         "gram",
+         8.0 * (m * p + n * p + m * n),
+         2.0 * m * n * p,
          {{"plain", DO(plain::gram<<<patches(n, m), patch>>>(m, n, p, a, b, g))},
           {"cuBLAS", DO(cublasDgemm(blas(), CUBLAS_OP_T, CUBLAS_OP_N, n, m, p, &alpha, b, p, a, p, &beta, g, n))}}},
         g, m, n, p, a, b, g);
@@ -322,7 +329,10 @@ static void gram() {
 static void lennard_jones() {
     const int64_t n = 1 << 16;
     Doubles at(3 * n, Random{0, 38}), force(3 * n);
-    run({"lennard_jones", "lennard_jones", 48.0 * n, 8.0 * n * n,
+    run({"lennard_jones",
+         "lennard_jones",
+         48.0 * n,
+         8.0 * n * n,
          {{"plain", DO(plain::lennard_jones<<<blocks(n, 128), 128>>>(n, 4, at, force))}}},
         force, n, 4.0, at, force);
 }
@@ -330,27 +340,41 @@ static void lennard_jones() {
 static void luma() {
     const int64_t h = 8640, w = 15361;
     Bytes rgb(h * w * 3, Random{0, 256}), gray(h * w);
-    run({"luma", "luma", 4.0 * h * w, 0, {{"plain", DO(plain::luma<<<blocks(h * w), 256>>>(h * w, rgb, gray))}}}, gray, h, w, rgb, gray);
+    run({"luma", "luma", 4.0 * h * w, 0, {{"plain", DO(plain::luma<<<blocks(h * w), 256>>>(h * w, rgb, gray))}}}, gray,
+        h, w, rgb, gray);
 }
 
 static void paths() {
     const int64_t n = 4000;
     Floats d(n * n), r(n * n);
-    run({"paths", "paths", 8.0 * n * n, 2.0 * n * n * n, {{"plain", DO(plain::paths<<<patches(n, n), patch>>>(n, d, r))}}}, r, n, d, r);
+    run({"paths",
+         "paths",
+         8.0 * n * n,
+         2.0 * n * n * n,
+         {{"plain", DO(plain::paths<<<patches(n, n), patch>>>(n, d, r))}}},
+        r, n, d, r);
 }
 
 static void nearest() {
     const int64_t n = 1 << 23, k = 128;
     Floats points(n * 8), centres(k * 8);
     Array<int> label(n);
-    run({"nearest", "nearest", 36.0 * n, 24.0 * n * k, {{"plain", DO(plain::nearest<<<blocks(n), 256>>>(n, k, points, centres, label))}}},
+    run({"nearest",
+         "nearest",
+         36.0 * n,
+         24.0 * n * k,
+         {{"plain", DO(plain::nearest<<<blocks(n), 256>>>(n, k, points, centres, label))}}},
         label, n, k, points, centres, label);
 }
 
 static void thomas() {
     const int64_t count = 1 << 19, n = count * 64;
     Floats low(n), middle(n, Random{3, 4}), high(n), rhs(n), x(n);
-    run({"thomas", "thomas", 20.0 * n, 0, {{"plain", DO(plain::thomas<<<blocks(count, 128), 128>>>(count, low, middle, high, rhs, x))}}},
+    run({"thomas",
+         "thomas",
+         20.0 * n,
+         0,
+         {{"plain", DO(plain::thomas<<<blocks(count, 128), 128>>>(count, low, middle, high, rhs, x))}}},
         x, count, low, middle, high, rhs, x);
 }
 
@@ -416,7 +440,11 @@ int main(int count, char **arguments) {
                                                                CASE(gemv),
                                                                CASE(colsum),
                                                                CASE(blur),
-                                                               CASE(gram), CASE(lennard_jones), CASE(luma), CASE(paths), CASE(thomas),
+                                                               CASE(gram),
+                                                               CASE(lennard_jones),
+                                                               CASE(luma),
+                                                               CASE(paths),
+                                                               CASE(thomas),
                                                                CASE(nearest),
                                                                CASE(horner),
                                                                CASE(threshold)};

@@ -102,7 +102,8 @@ static StringList default_targets(const Plan *plan) {
     StringList targets = {0};
     bool is_c_only = request->generate.isas.count || request->launcher.count;
     for (const Target *target = target_list(); target->name; target++)
-        if (!is_c_only || strcmp(target->name, "c") == 0) PUSH(plan->context->arena, targets, target->name);
+        if (is_c_only ? strcmp(target->name, "c") == 0 : toolchain_exists(target->name))
+            PUSH(plan->context->arena, targets, target->name);
     return targets;
 }
 

@@ -84,11 +84,8 @@ int command_explain(Context *context, int argc, char **argv) {
         {"set", 0, "NAME=VALUE", "accepted; a schedule is the same for every size", .list = &unused},
     };
     const CommandSyntax syntax = {"kgenc explain FILE.kdl [OPTION]...",
-                                  "Prints each kernel's schedule, ready to paste, and remarks on its loops.",
-                                  options,
-                                  COUNT_OF(options),
-                                  false,
-                                  false};
+                                  "Prints each kernel's schedule, ready to paste, and remarks on its loops.", options,
+                                  COUNT_OF(options), .only_generates = true};
     CommandLine line;
     if (!options_parse(context, &syntax, argc, argv, &line)) return line.status;
     if (!line.targets.count) PUSH(context->arena, line.targets, "c");

@@ -139,8 +139,12 @@ int command_generate(Context *context, int argc, char **argv) {
                                        "Compiles the kernels in a KDL file to source code.\n\n"
                                        "Commands, each with a --help of its own:\n%s\nOptions for generating:",
                                        commands_summary(context->arena));
-    CommandSyntax syntax = {"kgenc [COMMAND] FILE.kdl [OPTION]...", summary, options, COUNT_OF(options),
-                            .file_is_optional = true};
+    CommandSyntax syntax = {"kgenc [COMMAND] FILE.kdl [OPTION]...",
+                            summary,
+                            options,
+                            COUNT_OF(options),
+                            .file_is_optional = true,
+                            .only_generates = true};
     CommandLine line;
     if (!options_parse(context, &syntax, argc, with_long_options(context->arena, argc, argv), &line))
         return line.status;

@@ -2,6 +2,7 @@
 
 #include "config.h"
 #include "drive/ranks.h"
+#include "drive/toolchain.h"
 #include "emit/layout.h"
 #include "tune/tuned.h"
 
@@ -160,9 +161,13 @@ static bool apply_definitions(Context *context, const RawOptions *raw, GenerateO
     return true;
 }
 
-static bool apply_targets(Arena *arena, const RawOptions *raw, CommandLine *line) {
+static bool apply_targets(Arena *arena, const CommandSyntax *syntax, const RawOptions *raw, CommandLine *line) {
     EACH (name, raw->targets) {
         const Target *target = target_named(*name);
+        if (target && !syntax->only_generates && !toolchain_exists(target->name)) {
+            options_usage_error("kgenc writes code for the target %s, but cannot build or run it", target->name);
+            return false;
+        }
         if (target) {
             PUSH(arena, line->targets, target->name);
             continue;
@@ -196,7 +201,8 @@ static bool apply_shared(Context *context, const CommandSyntax *syntax, const Ra
     line->generate.line_length = (int)line_length;
     line->generate.path = line->operands.count ? line->operands.items[0] : NULL;
     context->float_mode = raw->is_strict ? FLOAT_STRICT : raw->is_fast ? FLOAT_FAST : FLOAT_DEFAULT;
-    if (!apply_targets(context->arena, raw, line) || !apply_definitions(context, raw, &line->generate)) return false;
+    if (!apply_targets(context->arena, syntax, raw, line) || !apply_definitions(context, raw, &line->generate))
+        return false;
     line->status = EXIT_BAD_INPUT;
     return !raw->tuned || tuned_read(context, raw->tuned, &line->generate.tunings.entries);
 }

@@ -24,6 +24,7 @@ typedef struct {
     const Option *options;
     int option_count;
     bool takes_no_kernel;  /* so it has none of the shared options, and its operands are its own business */
+    bool only_generates;   /* so it takes the targets that kgenc cannot compile and run */
     bool file_is_optional; /* `generate.path` may be left NULL */
 } CommandSyntax;
 

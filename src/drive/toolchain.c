@@ -15,10 +15,19 @@ static const Toolchain toolchains[] = {
     {"cuda", KGEN_CUDA, "_cuda", ".cu", SETTING_NVCC, SETTING_NVCCFLAGS},
 };
 
-const Toolchain *toolchain_of(const char *target) {
+static const Toolchain *find_toolchain(const char *target) {
     for (int i = 0; i < COUNT_OF(toolchains); i++)
         if (strcmp(toolchains[i].target, target) == 0) return &toolchains[i];
-    BUG("the target %s has no toolchain", target);
+    return NULL;
+}
+
+bool toolchain_exists(const char *target) {
+    return find_toolchain(target);
+}
+
+const Toolchain *toolchain_of(const char *target) {
+    if (!toolchain_exists(target)) BUG("the target %s has no toolchain", target);
+    return find_toolchain(target);
 }
 
 StringList toolchain_words(Driver *driver, SettingName name) {

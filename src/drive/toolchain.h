@@ -12,6 +12,8 @@ typedef struct {
 } Toolchain;
 
 const Toolchain *toolchain_of(const char *target);
+/* False for a target that kgenc only writes code for. */
+bool toolchain_exists(const char *target);
 /* A setting, split as a shell would. */
 StringList toolchain_words(Driver *driver, SettingName name);
 /* Every file along PATH that the program's name could mean; the first is the one that runs. */

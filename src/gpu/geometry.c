@@ -135,10 +135,13 @@ static Expr *cover_rows(Launch *launch, Coordinate *at, Expr *trips) {
     EACH (access, accesses) {
         const Var *array = access->place->var;
         int d = array_contiguous_dimension(array);
-        if (!access->is_write || d < 0 || access->place->args[d]->op != OP_VAR || access->place->args[d]->var != loop->var) continue;
+        if (!access->is_write || d < 0 || access->place->args[d]->op != OP_VAR ||
+            access->place->args[d]->var != loop->var)
+            continue;
         const Dimension *row = &array->dimensions[d];
         int64_t below, above;
-        if (!linear_difference(context, loop->start, row->lower, &below) || below < 0 || below > WIDEST_BORDER) continue;
+        if (!linear_difference(context, loop->start, row->lower, &below) || below < 0 || below > WIDEST_BORDER)
+            continue;
         if (!linear_difference(context, expr_add(context, row->lower, row->extent), loop->end, &above)) continue;
         if (above < 0 || above > WIDEST_BORDER || !(below + above)) continue;
         at->skipped = (int)below;
@@ -158,7 +161,7 @@ static Direction direction_of(Launch *launch, Stmt *loop) {
     Expr *runs = expr_index(context, 1);
     EACH (member, loops) {
         Coordinate *coordinate = coordinate_of(launch, *member);
-                Expr *count = trip_count(launch, *member);
+        Expr *count = trip_count(launch, *member);
         if (loops.count > 1 && member == &LAST(loops)) count = cover_rows(launch, coordinate, count);
         if (loops.count > 1) {
             count = gpu_divide_up(context, count, expr_index(context, coordinate->grid->run));

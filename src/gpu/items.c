@@ -12,6 +12,8 @@
 
 #include "ir/linear.h"
 
+enum { MOST_UNROLLING = 4 }; /* of a long loop around items */
+
 typedef struct {
     Var *var, *copies;
 } Expansion;
@@ -225,7 +227,7 @@ static Block spread(Items *items, Block block) {
         }
         Stmt *spine = arena_copy(context->arena, stmt, sizeof *stmt);
         if (!is_verbatim(items->launch, stmt)) {
-                        if (items->position.count && spine->factor) spine->factor /= 2;
+            if (items->position.count && spine->factor > MOST_UNROLLING) spine->factor = MOST_UNROLLING;
             spine->body = spread(items, stmt->body);
             spine->otherwise = spread(items, stmt->otherwise);
         }
@@ -249,7 +251,8 @@ static void move_runs(const Items *items, const WideAccess *access, Var *copies,
         for (int piece = 0; piece < access->fields; piece++) {
             Expr *own = expr_load(context, copies, (Expr *[]){item, expr_index(context, piece * elements)}, NULL);
             if (piece) memory = wide_field(context, memory, piece * elements);
-            block_add(context, &loop->body, gpu_copy_wide(context, is_store ? memory : own, is_store ? own : memory, elements));
+            block_add(context, &loop->body,
+                      gpu_copy_wide(context, is_store ? memory : own, is_store ? own : memory, elements));
         }
         block_add_all(context, out, item->op == OP_CONST ? loop->body : block_of(context, loop));
     }

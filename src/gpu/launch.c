@@ -69,8 +69,11 @@ static int64_t unrolled_size(Context *context, Block block, int64_t most_trips, 
         Stmt *stmt = *item;
         int64_t trips = 1;
         if (stmt->kind == STMT_WHILE) return limit + 1;
-        if (stmt->kind == STMT_LOOP && (stmt->value || !nest_has_constant_trips(context, stmt, &trips) || trips > most_trips)) return limit + 1;
-        int64_t inner = unrolled_size(context, stmt->body, most_trips, limit) + unrolled_size(context, stmt->otherwise, most_trips, limit);
+        if (stmt->kind == STMT_LOOP &&
+            (stmt->value || !nest_has_constant_trips(context, stmt, &trips) || trips > most_trips))
+            return limit + 1;
+        int64_t inner = unrolled_size(context, stmt->body, most_trips, limit) +
+                        unrolled_size(context, stmt->otherwise, most_trips, limit);
         size += inner ? trips * inner : 1;
         if (size > limit) return limit + 1;
     }
@@ -85,7 +88,8 @@ static bool mark_unrolled(Stmt *stmt, void *context) {
         stmt->mode = LOOP_UNROLLED;
     /* A thread that only streams through memory needs many loads in flight. */
     bool is_streaming = stmt->kind == STMT_LOOP && stmt->mode == LOOP_PLAIN && stmt->body.count == 1 &&
-                        stmt->body.items[0]->kind == STMT_ASSIGN && block_accesses(context, stmt->body, NULL).count <= 3;
+                        stmt->body.items[0]->kind == STMT_ASSIGN &&
+                        block_accesses(context, stmt->body, NULL).count <= 3;
     if (is_streaming) {
         stmt->mode = LOOP_UNROLLED;
         stmt->factor = 8;
@@ -150,8 +154,7 @@ static Block function_body(Launch *launch) {
 static Expr *block_count(Launch *launch) {
     Context *context = launch->context;
     Expr *blocks = launch->tiles, *one = expr_index(context, 1);
-    if (launch->most_blocks)
-        blocks = expr_binary(context, OP_MIN, blocks, expr_index(context, launch->most_blocks));
+    if (launch->most_blocks) blocks = expr_binary(context, OP_MIN, blocks, expr_index(context, launch->most_blocks));
     if (!launch->work_bytes) return blocks;
     Expr *bytes = expr_binary(context, OP_MAX, launch->work_bytes, one);
     Expr *affordable = expr_binary(context, OP_DIV, expr_index(context, work_budget), bytes);

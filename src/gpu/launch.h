@@ -28,7 +28,7 @@ typedef struct {
 typedef struct {
     Expr *place; /* the first */
     int fields;  /* the elements of the row, or 1 */
-    Var *value; /* what stands for it in the body */
+    Var *value;  /* what stands for it in the body */
     bool is_read, is_written;
 } WideAccess;
 
@@ -44,8 +44,8 @@ typedef struct {
     Block host, allocations; /* before the launch, and before and after the number of blocks is known */
     Block prologue, tile_head, body, epilogue;
 
-    LIST(Coordinate) coordinates; /* one for each grid loop */
-    Expr *tile, *tiles, *iterations; /* `tile` is NULL if one thread does it all */
+    LIST(Coordinate) coordinates;               /* one for each grid loop */
+    Expr *tile, *tiles, *iterations;            /* `tile` is NULL if one thread does it all */
     Expr *thread, *lane, *lanes, *team, *teams; /* without nests, each thread is a team */
     Var *blocks;
     Expr *work_bytes; /* that each block needs, or NULL */

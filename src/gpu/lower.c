@@ -11,14 +11,10 @@ static bool forget_unrolling(Stmt *stmt, void *unused) {
 
 static const Pass before_tiling[] = {{"indices", pass_inline_indices}};
 static const Pass passes[] = {
-    {"alternate", pass_alternate_buffers},
-    {"next", pass_lower_next},
-    {"reductions", pass_order_reductions},
-    {"unroll", pass_unroll},
-    {"promote", pass_promote_arrays},
-    {"zeroing", pass_expand_zeroing},
-    {"split_vectors", pass_split_vectors},
-    {"simplify", pass_simplify},
+    {"alternate", pass_alternate_buffers}, {"next", pass_lower_next},
+    {"reductions", pass_order_reductions}, {"unroll", pass_unroll},
+    {"promote", pass_promote_arrays},      {"zeroing", pass_expand_zeroing},
+    {"split_vectors", pass_split_vectors}, {"simplify", pass_simplify},
     {"bound", pass_bound_arrays},
 };
 

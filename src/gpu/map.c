@@ -116,9 +116,12 @@ static bool map_teams(Scheduler *scheduler, const Plan *plan, Block grid) {
     int lanes = choose_lanes(&teams, bytes, diverges, items);
     const Stmt *first = trial->nests.items[0].loops.items[0];
     lanes = gpu_knob(scheduler, first, "lanes", lanes, (const int64_t[]){4, 8, 16, 32, 64, 128, 256, 0});
-    int threads = diverges
-                      ? lanes
-                      : gpu_knob(scheduler, plan->root, "threads", trial->is_strided ? 512 : bytes ? THREADS / 2 : THREADS, thread_choices);
+    int threads = diverges ? lanes
+                           : gpu_knob(scheduler, plan->root, "threads",
+                                      trial->is_strided ? 512
+                                      : bytes           ? THREADS / 2
+                                                        : THREADS,
+                                      thread_choices);
     while (lanes && threads > lanes && (threads > GPU_WARP || lanes < GPU_WARP) &&
            bytes * (threads / lanes) > GPU_PORTABLE_BYTES / 2)
         threads /= 2;
@@ -127,8 +130,7 @@ static bool map_teams(Scheduler *scheduler, const Plan *plan, Block grid) {
     EACH (nest, trial->nests) {
         Block body = LAST(nest->loops)->body;
         int64_t trips = shape_most_trips(context, plan->root, nest->loops);
-        bool is_light =
-            shape_operations(body) <= 32 && !block_has(body, STMT_LOOP) && !block_has(body, STMT_WHILE);
+        bool is_light = shape_operations(body) <= 32 && !block_has(body, STMT_LOOP) && !block_has(body, STMT_WHILE);
         int times =
             is_light && trips == INT64_MAX ? gpu_knob(scheduler, nest->loops.items[0], "times", 4, small_choices) : 1;
         schedule_try(scheduler, "team %s%s%s%s", gpu_labels(context, nest->loops),
@@ -290,7 +292,9 @@ static bool specialize_common_scan(Scheduler *scheduler, Stmt *root, Block grid)
     Context *context = scheduler->context;
     Plan trial = {.root = root};
     PUSH(context->arena, trial.grid, {root, 1, 1, false});
-    if (nest_of(context, root).count > 1 || shape_inner_foralls(context, root->body).count || shape_resists_items(context, &trial)) return false;
+    if (nest_of(context, root).count > 1 || shape_inner_foralls(context, root->body).count ||
+        shape_resists_items(context, &trial))
+        return false;
     if (gpu_is_small_version(scheduler, root) || shape_is_shorter(context, root, PLENTY)) return false;
     bool has_scan = false;
     EACH (stmt, root->body) {
@@ -301,7 +305,8 @@ static bool specialize_common_scan(Scheduler *scheduler, Stmt *root, Block grid)
             has_scan |= shape_uses(access, *stmt);
         }
     }
-    return has_scan && (nest_has_constant_trips(context, root, NULL) || schedule_try(scheduler, "specialize %s from %d", root->label, PLENTY));
+    return has_scan && (nest_has_constant_trips(context, root, NULL) ||
+                        schedule_try(scheduler, "specialize %s from %d", root->label, PLENTY));
 }
 
 static void map_root(Scheduler *scheduler, Stmt *root) {

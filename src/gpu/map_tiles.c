@@ -153,8 +153,10 @@ static bool map_product_of(Scheduler *scheduler, Stmt *root, Block grid, Stmt *d
     bool is_large = widest == 4 && shape_operations(depth->body) <= 8 && block_outputs(context, depth->body).count == 1;
     int run = GPU_WIDEST_ACCESS / widest, times = is_large || widest == 8 ? 2 : 1;
     static const int64_t sides[] = {8, 16, 0}, repeats[] = {1, 2, 4, 0};
-    add_axis(&trial, row, gpu_knob(scheduler, row, "threads", 16, sides), run, gpu_knob(scheduler, row, "times", times, repeats));
-    add_axis(&trial, column, gpu_knob(scheduler, column, "threads", 16, sides), run, gpu_knob(scheduler, column, "times", times, repeats));
+    add_axis(&trial, row, gpu_knob(scheduler, row, "threads", 16, sides), run,
+             gpu_knob(scheduler, row, "times", times, repeats));
+    add_axis(&trial, column, gpu_knob(scheduler, column, "threads", 16, sides), run,
+             gpu_knob(scheduler, column, "times", times, repeats));
     trial.plan.staged_loop = depth;
     trial.plan.buffers = 2;
     for (trial.plan.depth = 16; trial.plan.depth && !fits(&trial);) trial.plan.depth /= 2;

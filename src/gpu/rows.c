@@ -4,7 +4,9 @@
 
 int gpu_row_alignment(const Var *array) {
     int64_t length;
-    if (array->rank < 2 || array->leading || !expr_is_integer(array->dimensions[array_contiguous_dimension(array)].extent, &length)) return 0;
+    if (array->rank < 2 || array->leading ||
+        !expr_is_integer(array->dimensions[array_contiguous_dimension(array)].extent, &length))
+        return 0;
     int element = type_bytes(array->type), bytes = GPU_WIDEST_ACCESS;
     while (bytes > element && length % (bytes / element)) bytes /= 2;
     return bytes > element ? bytes : 0;
@@ -19,7 +21,8 @@ void launch_find_own_rows(Launch *launch) {
     AccessList accesses = launch->plan->grid.count ? block_accesses(context, launch->body, NULL) : (AccessList){0};
     EACH (access, accesses) {
         Var *array = access->place->var;
-        if (var_is_parameter(array) && gpu_row_alignment(array) && !nest_uses_any(access->place->args[array_contiguous_dimension(array)], &across))
+        if (var_is_parameter(array) && gpu_row_alignment(array) &&
+            !nest_uses_any(access->place->args[array_contiguous_dimension(array)], &across))
             vars_add(context, &launch->function->aligned, array);
     }
 }

@@ -31,7 +31,7 @@ typedef struct {
     LIST(Use) uses;
     int order[MAX_RANK]; /* the array's dimensions from slowest to fastest */
     bool is_transposed;
-    int width, turns;    /* the elements of one load, and the loads of one thread */
+    int width, turns; /* the elements of one load, and the loads of one thread */
     Var *tile, *fetched;
 } Box;
 
@@ -253,7 +253,8 @@ static Copy copy_loops(Launch *launch, const Box *box, bool is_by_element) {
     if (extents.count == 2 && threads % LAST(extents)->value.i == 0) {
         /* Said this way, the target's compiler sees that a thread's pieces lie at fixed distances. */
         positions = gpu_split_position(context, launch->thread, extents);
-        positions.items[0] = expr_add(context, positions.items[0], expr_times(context, turn, threads / LAST(extents)->value.i));
+        positions.items[0] =
+            expr_add(context, positions.items[0], expr_times(context, turn, threads / LAST(extents)->value.i));
     }
     LAST(positions) = expr_add(context, expr_times(context, LAST(positions), box->width), element);
     for (int k = first; k < rank; k++)
@@ -317,7 +318,8 @@ static Expr *is_whole(Launch *launch, const Box *box, const Map *origins) {
         condition = expr_both(context, condition, expr_binary(context, OP_EQ, excess, zero));
     }
     if (box->width == 1) return condition;
-    return expr_both(context, condition, gpu_is_aligned(context, expr_load(context, array, corner, NULL), box->fetched->alignment));
+    return expr_both(context, condition,
+                     gpu_is_aligned(context, expr_load(context, array, corner, NULL), box->fetched->alignment));
 }
 
 static Stmt *fetch_whole(Launch *launch, const Box *box, const Map *origins) {
@@ -327,7 +329,9 @@ static Stmt *fetch_whole(Launch *launch, const Box *box, const Map *origins) {
     Expr *subscripts[MAX_RANK];
     for (int d = 0; d < array->rank; d++) subscripts[d] = subscript_at(context, box, d, origins, copy.positions[d]);
     Expr *piece = expr_load(context, array, subscripts, NULL);
-    block_add(context, copy.inside, box->width > 1 ? gpu_copy_wide(context, copy.fetched, piece, box->width) : stmt_assign(context, copy.fetched, piece));
+    block_add(context, copy.inside,
+              box->width > 1 ? gpu_copy_wide(context, copy.fetched, piece, box->width)
+                             : stmt_assign(context, copy.fetched, piece));
     return copy.turns;
 }
 
@@ -336,7 +340,8 @@ static Stmt *fetch(Launch *launch, const Box *box, const Map *origins) {
     Context *context = launch->context;
     Stmt *tested = fetch_with_tests(launch, box, origins);
     if (box->width == 1) return tested;
-    Stmt *choice = stmt_if(context, is_whole(launch, box, origins), block_of(context, fetch_whole(launch, box, origins)));
+    Stmt *choice =
+        stmt_if(context, is_whole(launch, box, origins), block_of(context, fetch_whole(launch, box, origins)));
     choice->otherwise = block_of(context, tested);
     return choice;
 }
@@ -429,7 +434,8 @@ static Stmt *use_part(Launch *launch, BoxList boxes, Expr *origin, Expr *buffer,
     block_substitute(context, whole->body, loop->var, expr_add(context, origin, local));
     whole = stmt_copy(context, whole, NULL);
     int64_t trips;
-    if (!may_be_last || (nest_has_constant_trips(context, loop, &trips) && trips % launch->plan->depth == 0)) return whole;
+    if (!may_be_last || (nest_has_constant_trips(context, loop, &trips) && trips % launch->plan->depth == 0))
+        return whole;
     Stmt *rest = stmt_copy(context, whole, NULL);
     rest->mode = LOOP_GPU_THREADS;
     rest->end = expr_sub(context, loop->end, origin);
@@ -454,7 +460,8 @@ static Stmt *pipeline(Launch *launch, BoxList boxes, Expr *start, Expr *end, boo
     const Stmt *loop = launch->plan->staged_loop;
     Stmt *parts = loop_over_parts(launch, start, end);
     Block head = {0};
-    Expr *origin = expr_var(context, parts->var), *next = expr_plus(context, origin, parts->step), *one = expr_index(context, 1);
+    Expr *origin = expr_var(context, parts->var), *next = expr_plus(context, origin, parts->step),
+         *one = expr_index(context, 1);
     Expr *number = gpu_divide(context, expr_sub(context, origin, loop->start), parts->step);
     Expr *buffer = launch_let(launch, &head, "buffer", expr_binary(context, OP_AND, number, one));
     Expr *has_next = is_steady ? NULL : block_let(context, &head, "has_next", nest_is_before_end(context, loop, next));
@@ -472,7 +479,8 @@ static Expr *steady_end(Launch *launch, BoxList boxes, Block *out) {
     int depth = launch->plan->depth;
     Block lets = {0};
     Expr *trips = stmt_trip_count(context, loop), *parts = expr_plus(context, gpu_divide(context, trips, depth), -1);
-    Expr *last = block_let(context, &lets, "last_origin", expr_add(context, loop->start, expr_times(context, parts, depth)));
+    Expr *last =
+        block_let(context, &lets, "last_origin", expr_add(context, loop->start, expr_times(context, parts, depth)));
     Expr *is_steady = expr_binary(context, OP_GE, trips, expr_index(context, 2 * depth));
     Expr *samples[] = {loop->start, expr_plus(context, loop->start, depth), last};
     for (int k = 0; k < COUNT_OF(samples); k++) {

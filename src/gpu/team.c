@@ -87,13 +87,15 @@ static void overlap_iterations(Launch *launch, Stmt *loop, int times) {
     Var *index = loop->var;
     loop->var = var_new(context, VAR_INDEX, gpu_name(context, index, "first"), TYPE_INDEX);
     Stmt *turns = gpu_unrolled_loop(context, "turn", times);
-    Expr *own = expr_add(context, expr_var(context, loop->var), expr_mul(context, expr_var(context, turns->var), launch->lanes));
+    Expr *own = expr_add(context, expr_var(context, loop->var),
+                         expr_mul(context, expr_var(context, turns->var), launch->lanes));
     block_substitute(context, loop->body, index, own);
     Stmt *untested = arena_copy(context->arena, turns, sizeof *turns);
     untested->body = loop->body;
     gpu_add_guarded(context, &turns->body, nest_is_before_end(context, loop, own), loop->body);
     Expr *last = expr_add(context, expr_var(context, loop->var), expr_times(context, launch->lanes, times - 1));
-    Stmt *choice = stmt_if(context, nest_is_before_end(context, loop, last), block_of(context, stmt_copy(context, untested, NULL)));
+    Stmt *choice = stmt_if(context, nest_is_before_end(context, loop, last),
+                           block_of(context, stmt_copy(context, untested, NULL)));
     choice->otherwise = block_of(context, turns);
     loop->body = block_of(context, choice);
 }
@@ -114,12 +116,14 @@ static void deal_out(Launch *launch, const TeamNest *nest, Block *out) {
         gpu_add_guarded(context, out, trips < lanes ? has_one : NULL, loop->body);
         return;
     }
-    if (nest->times > 1) overlap_iterations(launch, loop, nest->times);
+    /* Items overlap already, so for them unrolling only saves the arithmetic of the loop. */
+    int turns = plan_items(launch->plan) > 1 ? 1 : nest->times;
+    if (turns > 1) overlap_iterations(launch, loop, turns);
     loop->start = expr_add(context, loop->start, launch->lane);
     loop->is_forall = false;
-    loop->factor = 0;
-    loop->mode = nest->times > 1 ? LOOP_GPU_THREADS : LOOP_PLAIN;
-    Expr *stride = expr_times(context, launch->lanes, nest->times);
+    loop->factor = turns < nest->times ? nest->times : 0;
+    loop->mode = turns > 1 ? LOOP_GPU_THREADS : loop->factor ? LOOP_UNROLLED : LOOP_PLAIN;
+    Expr *stride = expr_times(context, launch->lanes, turns);
     if (!expr_is_integer(stride, &loop->step)) loop->value = stride;
     block_add(context, out, loop);
 }

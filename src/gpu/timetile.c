@@ -63,7 +63,8 @@ static void find_delays(Context *context, TimeTiling *tiling) {
         }
         EACH (field, stencil->fields)
             if (sweep_writes(sweep, *field))
-                PUSH(context->arena, tiling->versions, {*field, k, tiling->delays[k], .ages = 1, .first_shared = 1, .last_shared = -1});
+                PUSH(context->arena, tiling->versions,
+                     {*field, k, tiling->delays[k], .ages = 1, .first_shared = 1, .last_shared = -1});
         tiling->lag = greater(tiling->lag, tiling->delays[k]);
     }
 }
@@ -109,13 +110,15 @@ static void choose_shape(TimeTiling *tiling) {
     tiling->patch[COLUMNS] = widest_element(stencil) == 8 || stencil->fields.count > 2 ? 2 : 4;
     EACH (version, tiling->versions)
         for (int axis = 0; axis < PLANE_AXES; axis++)
-            while (tiling->patch[axis] < version->reach[axis] && tiling->patch[axis] < MOST_PATCH) tiling->patch[axis] *= 2;
+            while (tiling->patch[axis] < version->reach[axis] && tiling->patch[axis] < MOST_PATCH)
+                tiling->patch[axis] *= 2;
 }
 
 /* Tiles begin at multiples of the patch, so that its accesses can be wide. */
 static void measure_rims(TimeTiling *tiling) {
     for (int plane_axis = 0; plane_axis < PLANE_AXES; plane_axis++) {
-        int axis = timetile_axis(tiling->stencil, plane_axis), unit = plane_axis == COLUMNS ? tiling->patch[COLUMNS] : 1;
+        int axis = timetile_axis(tiling->stencil, plane_axis),
+            unit = plane_axis == COLUMNS ? tiling->patch[COLUMNS] : 1;
         int below = axis < 0 ? 0 : tiling->stencil->below[axis] * tiling->depth;
         int above = axis < 0 ? 0 : tiling->stencil->above[axis] * tiling->depth;
         tiling->before[plane_axis] = (below + unit - 1) / unit * unit;
@@ -131,14 +134,17 @@ static int64_t patch_points(const TimeTiling *tiling) {
 /* What stays in a thread's registers from one plane to the next. */
 static int64_t register_count(const TimeTiling *tiling) {
     int64_t count = 0;
-    EACH (version, tiling->versions) count += (version->ages - 1) * (type_bytes(version->field->array->type) == 8 ? 2 : 1);
+    EACH (version, tiling->versions)
+        count += (version->ages - 1) * (type_bytes(version->field->array->type) == 8 ? 2 : 1);
     return count * patch_points(tiling) * tiling->depth;
 }
 
 static int64_t shared_bytes(const TimeTiling *tiling) {
     int64_t bytes = 0;
     EACH (version, tiling->versions)
-        bytes += greater(version->last_shared - version->first_shared + 1, 0) * type_bytes(version->field->array->type) * timetile_edge_positions(tiling, version, ROWS) * timetile_edge_positions(tiling, version, COLUMNS);
+        bytes += greater(version->last_shared - version->first_shared + 1, 0) *
+                 type_bytes(version->field->array->type) * timetile_edge_positions(tiling, version, ROWS) *
+                 timetile_edge_positions(tiling, version, COLUMNS);
     return bytes * tiling->threads[ROWS] * tiling->threads[COLUMNS];
 }
 
@@ -155,7 +161,8 @@ static const char *shape_problem(TimeTiling *tiling) {
     measure_rims(tiling);
     if (tiling->inner[ROWS] <= 0 || tiling->inner[COLUMNS] <= 0) return "so many steps leave nothing of a tile";
     if (shared_bytes(tiling) > GPU_SHARED_BYTES) return "the steps' edges do not fit in shared memory";
-    return register_count(tiling) > MOST_REGISTERS ? "the steps' planes are far too large for a thread's registers" : NULL;
+    return register_count(tiling) > MOST_REGISTERS ? "the steps' planes are far too large for a thread's registers"
+                                                   : NULL;
 }
 
 static bool is_unsafe_expr(Expr *expr, void *changing) {
@@ -210,9 +217,11 @@ static const char *body_problem(Context *context, const Stencil *stencil) {
         VarList own = nest_changing(context, (*sweep)->body);
         EACH (field, stencil->fields) vars_add(context, &own, (*field)->array);
         /* The rim of a tile computes on values that mean nothing. */
-        if (block_visit((*sweep)->body, is_unsafe_stmt, &own) || block_visit_exprs((*sweep)->body, is_unsafe_expr, &own) ||
+        if (block_visit((*sweep)->body, is_unsafe_stmt, &own) ||
+            block_visit_exprs((*sweep)->body, is_unsafe_expr, &own) ||
             block_visit((*sweep)->body, guards_fault, &(Rim){*sweep, own}))
-            return "its points use vectors, local arrays or calls, or subscripts, divisors or loops that depend on the grid";
+            return "its points use vectors, local arrays or calls, or subscripts, divisors or loops that depend on the "
+                   "grid";
     }
     return NULL;
 }
@@ -230,7 +239,9 @@ static void replace_loop(Scheduler *scheduler, TimeTiling *tiling) {
     const Stmt *loop = tiling->stencil->loop;
     Block host = {0}, swaps = {0};
     Expr *end = block_let(context, &host, gpu_name(context, loop->var, "end"), loop->end);
-    Expr *start = loop->start->op == OP_CONST ? loop->start : block_let(context, &host, gpu_name(context, loop->var, "start"), loop->start);
+    Expr *start = loop->start->op == OP_CONST
+                      ? loop->start
+                      : block_let(context, &host, gpu_name(context, loop->var, "start"), loop->start);
     Block tiled = {0};
     tiling->inputs = block_free_vars(context, loop->body);
     EACH (field, tiling->stencil->fields) {
@@ -255,7 +266,8 @@ static void replace_loop(Scheduler *scheduler, TimeTiling *tiling) {
     ExprList operands = {0};
     PUSH(context->arena, operands, expr_index(context, tilings->count));
     EACH (input, tiling->inputs) PUSH(context->arena, operands, expr_var(context, *input));
-    block_add(context, &passes->body, stmt_effect(context, expr_new(context, OP_TIME_PASS, TYPE_VOID, operands.count, operands.items)));
+    block_add(context, &passes->body,
+              stmt_effect(context, expr_new(context, OP_TIME_PASS, TYPE_VOID, operands.count, operands.items)));
     block_add_all(context, &passes->body, swaps);
     block_add(context, &tiled, passes);
     gpu_add_guarded(context, &host, expr_binary(context, OP_GT, end, start), tiled);
@@ -265,7 +277,8 @@ static void replace_loop(Scheduler *scheduler, TimeTiling *tiling) {
 
 static bool is_on_host(Block block, const Stmt *loop) {
     EACH (stmt, block)
-        if (*stmt == loop || (!(*stmt)->is_forall && (is_on_host((*stmt)->body, loop) || is_on_host((*stmt)->otherwise, loop))))
+        if (*stmt == loop ||
+            (!(*stmt)->is_forall && (is_on_host((*stmt)->body, loop) || is_on_host((*stmt)->otherwise, loop))))
             return true;
     return false;
 }
@@ -278,7 +291,8 @@ static void zero_arrays(Scheduler *scheduler, const TimeTiling *tiling) {
         if (!declaration || !declaration->is_zeroed) continue;
         declaration->is_zeroed = false;
         Block zeroed = block_of(context, declaration);
-        block_add_all(context, &zeroed, nest_fill(context, *input, expr_number(context, (*input)->type, 0), declaration->location));
+        block_add_all(context, &zeroed,
+                      nest_fill(context, *input, expr_number(context, (*input)->type, 0), declaration->location));
         schedule_replace(scheduler, declaration, zeroed);
     }
 }
@@ -298,13 +312,16 @@ static bool read_clauses(const Arguments *arguments, TimeTiling *tiling) {
 static bool timetile(Scheduler *scheduler, const Arguments *arguments) {
     Stmt *loop = arguments->loops.items[0];
     const char *reason = "it is within a forall";
-    const Stencil *stencil = is_on_host(scheduler->kernel->body, loop) ? recognise(scheduler->context, loop, &reason) : NULL;
+    const Stencil *stencil =
+        is_on_host(scheduler->kernel->body, loop) ? recognise(scheduler->context, loop, &reason) : NULL;
     if (!stencil) return schedule_refuse(scheduler, "'%s' cannot be tiled in time: %s", loop->label, reason);
-    if (arguments->numbers.items[0] > MOST_DEPTH) return schedule_refuse(scheduler, "a pass has at most %d steps", MOST_DEPTH);
+    if (arguments->numbers.items[0] > MOST_DEPTH)
+        return schedule_refuse(scheduler, "a pass has at most %d steps", MOST_DEPTH);
     TimeTiling *tiling = tiling_new(scheduler->context, stencil, (int)arguments->numbers.items[0]);
     choose_shape(tiling);
     if (!read_clauses(arguments, tiling))
-        return schedule_refuse(scheduler, "for this grid, 'threads' and 'work' take %s", stencil->rank == 3 ? "two numbers each" : "one number each");
+        return schedule_refuse(scheduler, "for this grid, 'threads' and 'work' take %s",
+                               stencil->rank == 3 ? "two numbers each" : "one number each");
     reason = shape_problem(tiling);
     if (reason) return schedule_refuse(scheduler, "'%s' cannot be tiled so: %s", loop->label, reason);
     replace_loop(scheduler, tiling);
@@ -320,7 +337,8 @@ static TimeTiling *deepest(Context *context, const Stencil *stencil) {
         TimeTiling *tiling = tiling_new(context, stencil, depth);
         choose_shape(tiling);
         int64_t points = patch_points(tiling) * tiling->threads[ROWS] * tiling->threads[COLUMNS];
-        if (!shape_problem(tiling) && register_count(tiling) <= USUAL_REGISTERS && shared_bytes(tiling) <= GPU_PORTABLE_BYTES &&
+        if (!shape_problem(tiling) && register_count(tiling) <= USUAL_REGISTERS &&
+            shared_bytes(tiling) <= GPU_PORTABLE_BYTES &&
             10 * tiling->inner[ROWS] * tiling->inner[COLUMNS] >= 6 * points)
             return tiling;
     }
@@ -345,10 +363,12 @@ static const char *write_directive(Scheduler *scheduler, const Stmt *loop, const
     static const int64_t shallow[] = {1, 2, 3, 4, 6, 0}, deep[] = {1, 2, 4, 6, 8, 12, 0};
     int depth = gpu_knob(scheduler, loop, "steps", tiling->depth, tiling->stencil->rank == 3 ? shallow : deep);
     if (depth == 1) return "one step to a pass was asked for";
-    const char *threads = plane_knobs(scheduler, loop, tiling, false), *work = plane_knobs(scheduler, loop, tiling, true);
+    const char *threads = plane_knobs(scheduler, loop, tiling, false),
+               *work = plane_knobs(scheduler, loop, tiling, true);
     int tiles = gpu_knob(scheduler, loop, "tiles", tiling->tiles, (const int64_t[]){512, 1024, 2048, 4096, 0});
     int resident = gpu_knob(scheduler, loop, "resident", 1, (const int64_t[]){1, 2, 3, 4, 0});
-    bool is_tiled = schedule_try(scheduler, "timetile %s by %d threads %s work %s tiles %d resident %d", loop->label, depth, threads, work, tiles, resident);
+    bool is_tiled = schedule_try(scheduler, "timetile %s by %d threads %s work %s tiles %d resident %d", loop->label,
+                                 depth, threads, work, tiles, resident);
     return is_tiled ? NULL : scheduler->refusal;
 }
 
@@ -363,7 +383,8 @@ static const char *tile_by_default(Scheduler *scheduler, Stmt *loop) {
     EACH (field, stencil->fields)
         for (int axis = stencil->rank > 1; axis < stencil->rank; axis++) {
             int64_t extent;
-            if (expr_is_integer(field_dimension(*field, axis)->extent, &extent) && extent < 64) return "its rows are short";
+            if (expr_is_integer(field_dimension(*field, axis)->extent, &extent) && extent < 64)
+                return "its rows are short";
         }
     const TimeTiling *tiling = deepest(scheduler->context, stencil);
     if (!tiling) return "it has too few steps, or not even two fit in registers and shared memory";
@@ -381,7 +402,9 @@ static void tile_loops(Scheduler *scheduler, Block block) {
         if (stmt->is_forall) continue;
         const char *reason = stmt->kind == STMT_LOOP && has_sweeps ? tile_by_default(scheduler, stmt) : "";
         if (!reason) continue;
-        if (*reason) kernel_remark(context, scheduler->kernel, stmt->location, "'%s' is not tiled in time: %s", stmt->label, reason);
+        if (*reason)
+            kernel_remark(context, scheduler->kernel, stmt->location, "'%s' is not tiled in time: %s", stmt->label,
+                          reason);
         tile_loops(scheduler, stmt->body);
         tile_loops(scheduler, stmt->otherwise);
     }
@@ -389,7 +412,9 @@ static void tile_loops(Scheduler *scheduler, Block block) {
 
 int timetile_directive_count(const Schedule *schedule) {
     int count = 0;
-    while (count < schedule->directives.count && strcmp(schedule->directives.items[count].clauses.items[0].word, "timetile") == 0) count++;
+    while (count < schedule->directives.count &&
+           strcmp(schedule->directives.items[count].clauses.items[0].word, "timetile") == 0)
+        count++;
     return count;
 }
 

@@ -1,9 +1,9 @@
 /* Several steps of a stencil in one launch.
  *
- * A block streams along the outermost axis of its tile, one plane at a time, and each of its threads has a patch of that
- * plane. Every step lags a little behind the one before, so it needs only the last few planes of that one, which stay in
- * registers. The edges of neighbouring patches pass through shared memory. Tiles overlap, since each step loses a rim.
- * A grid with one axis is cut into overlapping pieces, which stand for the planes.
+ * A block streams along the outermost axis of its tile, one plane at a time, and each of its threads has a patch of
+ * that plane. Every step lags a little behind the one before, so it needs only the last few planes of that one, which
+ * stay in registers. The edges of neighbouring patches pass through shared memory. Tiles overlap, since each step loses
+ * a rim. A grid with one axis is cut into overlapping pieces, which stand for the planes.
  *
  *   for t in 0..n { sweeps }      for t in 0..n, rounded up to an even number of passes, by depth {
  *                                     time_pass(..);  swap(a, a_next);
@@ -25,8 +25,8 @@ enum { ROWS, COLUMNS, PLANE_AXES };
 typedef struct {
     const Field *field;
     int sweep;
-    int delay;  /* planes that it is behind the start of its step */
-    int ages;   /* planes that are kept */
+    int delay; /* planes that it is behind the start of its step */
+    int ages;  /* planes that are kept */
     bool is_final;
     int reach[PLANE_AXES];         /* of its readers */
     int first_shared, last_shared; /* the levels whose edges are needed */
@@ -68,4 +68,5 @@ int timetile_offset(const Stencil *stencil, const Tap *tap, int plane_axis);
 int timetile_plane_offset(const Stencil *stencil, const Tap *tap);
 
 /* Adds the function for one OP_TIME_PASS to the program, and its launch to `out`. */
-void time_pass_lower(Context *context, Kernel *kernel, const TimeTiling *tiling, const Expr *pass, GpuProgram *program, Block *out);
+void time_pass_lower(Context *context, Kernel *kernel, const TimeTiling *tiling, const Expr *pass, GpuProgram *program,
+                     Block *out);

@@ -28,7 +28,8 @@ static int field_count(const Expr *place) {
     int64_t length;
     if (d < 1 - place->var->is_column_major || !expr_is_integer(place->var->dimensions[d].extent, &length)) return 1;
     bool is_fixed = place->args[d]->op == OP_CONST && expr_is_number(place->var->dimensions[d].lower, 0);
-    return is_fixed && length > 1 && length <= MOST_FIELDS && place->args[d]->value.u < (uint64_t)length ? (int)length : 1;
+    return is_fixed && length > 1 && length <= MOST_FIELDS && place->args[d]->value.u < (uint64_t)length ? (int)length
+                                                                                                         : 1;
 }
 
 Expr *wide_field(Context *context, const Expr *place, int field) {
@@ -39,7 +40,8 @@ Expr *wide_field(Context *context, const Expr *place, int field) {
 
 static bool wide_covers(Context *context, const WideAccess *access, const Expr *place) {
     if (place->op != OP_LOAD || place->var != access->place->var) return false;
-    return expr_equal(access->place, access->fields > 1 && field_count(place) > 1 ? wide_field(context, place, 0) : place);
+    return expr_equal(access->place,
+                      access->fields > 1 && field_count(place) > 1 ? wide_field(context, place, 0) : place);
 }
 
 static bool always_sets(const WideSearch *search, const Expr *place) {
@@ -65,7 +67,8 @@ static void consider(WideSearch *search, Expr *place) {
                            var_offset(context, place->var, access->place->args)};
         bool is_other = !wide_covers(context, &wide, access->place);
         /* Neighbours in a row cannot all be aligned. */
-        if (is_other && linear_difference(context, offsets[0], offsets[1], &distance) && distance % GPU_WIDEST_ACCESS) return;
+        if (is_other && linear_difference(context, offsets[0], offsets[1], &distance) && distance % GPU_WIDEST_ACCESS)
+            return;
         if (access->is_write && access->stmt->is_atomic) return;
         has_others |= is_other;
         wide.is_read |= !access->is_write || access->stmt->update != OP_NONE;
@@ -74,7 +77,8 @@ static void consider(WideSearch *search, Expr *place) {
     if (wide.is_written && has_others) return;
     const char *name = gpu_name(context, place->var, "run");
     wide.value = wide.fields == 1 ? var_new(context, VAR_LOCAL, name, place->type)
-                                  : var_new_array(context, name, place->type.scalar, 1, (Expr *[]){expr_index(context, wide.fields)});
+                                  : var_new_array(context, name, place->type.scalar, 1,
+                                                  (Expr *[]){expr_index(context, wide.fields)});
     for (int field = 0; field < wide.fields && wide.fields > 1; field++)
         wide.is_read |= !always_sets(search, wide_field(context, place, field));
     PUSH(context->arena, search->found, wide);

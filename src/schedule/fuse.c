@@ -29,8 +29,11 @@ static bool runs_flat(const Fusion *fusion, const Expr *load) {
     Expr *inner_step = linear_slope(context, offset, fusion->inner->var);
     Expr *outer_step = linear_slope(context, offset, fusion->outer->var);
     int64_t step, gap;
-    return inner_step && outer_step && expr_is_integer(inner_step, &step) && (step == 1 || (step > 1 && fusion->allows_strides)) &&
-           linear_difference(context, outer_step, expr_times(context, stmt_trip_count(context, fusion->inner), step), &gap) && gap == 0;
+    return inner_step && outer_step && expr_is_integer(inner_step, &step) &&
+           (step == 1 || (step > 1 && fusion->allows_strides)) &&
+           linear_difference(context, outer_step, expr_times(context, stmt_trip_count(context, fusion->inner), step),
+                             &gap) &&
+           gap == 0;
 }
 
 static Expr *flatten(Context *context, Expr *expr, void *data) {
@@ -68,7 +71,8 @@ bool loops_are_flat(const Scheduler *scheduler, Stmt *outer, Stmt *inner) {
     Context *context = scheduler->context;
     if (strcmp(scheduler->machine->target, "fortran") == 0 || !can_fuse_nested(outer, inner)) return false;
     Block trial = block_copy(context, inner->body, NULL);
-    block_rewrite_exprs(context, trial, flatten, &(Fusion){context, outer, inner, expr_index(context, 0), scheduler->machine->is_gpu});
+    block_rewrite_exprs(context, trial, flatten,
+                        &(Fusion){context, outer, inner, expr_index(context, 0), scheduler->machine->is_gpu});
     if (block_uses(trial, outer->var) || block_uses(trial, inner->var)) return false;
     AccessList accesses = block_accesses(context, inner->body, NULL);
     EACH (access, accesses)
@@ -98,7 +102,8 @@ static bool fuse_nested(Scheduler *scheduler, Stmt *outer, Stmt *inner, const ch
     if (loops_are_flat(scheduler, outer, inner)) {
         AccessList accesses = block_accesses(context, inner->body, NULL);
         EACH (access, accesses) vars_add(context, &scheduler->overrun, access->place->var);
-        block_rewrite_exprs(context, inner->body, flatten, &(Fusion){context, outer, inner, index, scheduler->machine->is_gpu});
+        block_rewrite_exprs(context, inner->body, flatten,
+                            &(Fusion){context, outer, inner, index, scheduler->machine->is_gpu});
     } else {
         recover_index(context, &body, outer, OP_DIV, index, width);
         recover_index(context, &body, inner, OP_REM, index, width);

@@ -144,7 +144,8 @@ static void print_function(GpuFile *file, const Entry *entry, const GpuFunction 
     printer->depth = 1;
     EACH (var, function->aligned) {
         Spelled operands[] = {print_name(printer, *var), number(printer, gpu_row_alignment(*var))};
-        print_line(printer, "%s;", spell(printer->speller, "assume_aligned", (*var)->type, (*var)->type, 2, operands).text);
+        print_line(printer, "%s;",
+                   spell(printer->speller, "assume_aligned", (*var)->type, (*var)->type, 2, operands).text);
     }
     print_block(printer, function->body);
     print_resume_lines(printer);

@@ -39,7 +39,8 @@ static void describe_api(const GpuFile *file) {
     static const char *const words[] = {"api", "API", "runtime_header", "idle_warnings", "most_blocks"};
     Speller *speller = file->host->speller;
     for (int k = 0; k < COUNT_OF(words); k++)
-        if (spell_exists(speller, words[k], TYPE_VOID, TYPE_VOID)) fields_text(file->fields, words[k], spell_word(speller, words[k], TYPE_VOID));
+        if (spell_exists(speller, words[k], TYPE_VOID, TYPE_VOID))
+            fields_text(file->fields, words[k], spell_word(speller, words[k], TYPE_VOID));
 }
 
 /* Lowers and prints every entry. NULL after an error. */
@@ -78,10 +79,12 @@ static Fields *fill_in(Generation *generation, const char *host_table, const cha
 
 static void emit_like_cuda(Generation *generation, const char *api, const char *extension) {
     Arena *arena = generation->context->arena;
-    const Fields *fields = fill_in(generation, arena_printf(arena, "%s/host.yaml", api), arena_printf(arena, "_%s", api));
+    const Fields *fields =
+        fill_in(generation, arena_printf(arena, "%s/host.yaml", api), arena_printf(arena, "_%s", api));
     if (!fields) return;
     generate_file(generation, extension, "cuda/source.cu", fields);
-    if (!generation->options.is_standalone) generate_file(generation, arena_printf(arena, "_%s.h", api), "cuda/header.h", fields);
+    if (!generation->options.is_standalone)
+        generate_file(generation, arena_printf(arena, "_%s.h", api), "cuda/header.h", fields);
 }
 
 void emit_cuda(Generation *generation) {

@@ -38,7 +38,9 @@ static Spelled launch_call(Printer *printer, const Expr *call) {
 static bool print_host_expr(Printer *printer, Expr *expr, Spelled *spelled) {
     if (expr->op == OP_LAUNCH) *spelled = launch_call(printer, expr);
     if (expr->op == OP_IS_ALIGNED)
-        *spelled = spell_plain(printer, "is_aligned", 2, (Spelled[]){print_name(printer, expr->args[0]->var), print_expr(printer, expr->args[1])});
+        *spelled =
+            spell_plain(printer, "is_aligned", 2,
+                        (Spelled[]){print_name(printer, expr->args[0]->var), print_expr(printer, expr->args[1])});
     if (expr->op != OP_FITS) return expr->op == OP_LAUNCH || expr->op == OP_IS_ALIGNED;
     StringList sizes = {0};
     for (int k = 0; k < expr->count; k++) PUSH(printer->context->arena, sizes, print_text(printer, expr->args[k]));

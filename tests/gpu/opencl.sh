@@ -1,0 +1,11 @@
+#!/bin/bash
+# Every path through the GPU lowering gives the interpreter's results on an OpenCL device.
+# shellcheck source=tests/lib.sh
+. "${top_srcdir:?}/tests/lib.sh"
+"$(dirname "$KGENC")/kgen-run" list devices -t opencl >/dev/null 2>&1 || skip "there is no OpenCL device"
+
+for name in language schedules stencils; do
+    "$KGENC" check "$top_srcdir/tests/gpu/$name.kdl" -t opencl | tee results
+    [ "$(grep -c ' ok at ' results)" = "$(grep -c '^bench ' "$top_srcdir/tests/gpu/$name.kdl")" ] ||
+        fail "some kernel of $name.kdl was not checked"
+done
