@@ -10,8 +10,11 @@ lib_LIBRARIES =
 dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = docs scripts
+EXTRA_DIST = .clang-format .clang-tidy .gitignore CHANGELOG.md LICENSE
 TESTS =
+
+# Installed files name each other by relative paths, so that the tree can move.
+relative_path = $$(realpath -ms --relative-to='$1' '$2')
 
 # The compiler without its command line, so that tests can link it.
 noinst_LIBRARIES = libcompiler.a
@@ -39,7 +42,17 @@ include src/drive/local.mk
 include src/check/local.mk
 include src/tune/local.mk
 include src/cli/local.mk
-include examples/local.mk
+include integration/local.mk
 include man/local.mk
 include bench/local.mk
 include tests/local.mk
+
+# Tarballs take these folders whole, less what a build leaves in them, so their files need no listing.
+SOURCE_FOLDERS = .ci bench debian docs editors examples integration man runtime scripts src templates tests
+dist-hook:
+	chmod -R u+w $(distdir)
+	cd $(srcdir) && cp -pR $(SOURCE_FOLDERS) '$(abs_builddir)/$(distdir)'
+	chmod -R u+w $(distdir)
+	cd $(distdir) && rm -rf $(check_PROGRAMS) $(EXTRA_PROGRAMS) $(CLEANFILES) tests/cache tests/config
+	find $(distdir) \( -name .deps -o -name .dirstamp -o -name __pycache__ -o -name '*.o' -o -name '*.log' \
+	    -o -name '*.trs' -o -name '*~' \) -prune -exec rm -rf {} +

@@ -5,4 +5,3 @@ EXTRA_DIST += bench/plain.c bench/race.py
 include bench/fortran/local.mk
 include bench/gpu/local.mk
 EXTRA_DIST += bench/extra bench/peers
-EXTRA_DIST += bench/bind

@@ -32,7 +32,7 @@ pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = kgen.pc
 kgen.pc: runtime/kgen.pc.in Makefile
 	$(AM_V_GEN)sed -e 's|@version[@]|$(VERSION)|' \
-	    -e "s|@includedir_from_libdir[@]|$$(realpath -ms --relative-to='$(libdir)' '$(includedir)')|" \
+	    -e "s|@includedir_from_libdir[@]|$(call relative_path,$(libdir),$(includedir))|" \
 	    $(srcdir)/runtime/kgen.pc.in >$@
 EXTRA_DIST += runtime/kgen.pc.in
 CLEANFILES += kgen.pc

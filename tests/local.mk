@@ -24,3 +24,8 @@ include tests/check/local.mk
 include tests/random/local.mk
 include tests/tune/local.mk
 include tests/bind/local.mk
+include tests/builds/local.mk
+include tests/manual/local.mk
+
+# A few seconds' worth, which show that a tarball or a package is whole.
+SMOKE_TESTS = tests/bind/fortran.sh tests/builds/make.sh tests/front/text.sh

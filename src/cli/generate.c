@@ -6,14 +6,19 @@
 #include "cli/output.h"
 #include "emit/isa.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 
+/* Made by the build. */
+extern const char datadir_from_bindir[];
+
 typedef struct {
-    const char *out, *depfile;
+    const char *out, *depfile, *architecture;
     StringList rule_targets, bindings;
-    bool is_forced, is_split, has_mpi, writes_depfile, has_phonies, lists_isas, lists_targets;
+    bool is_forced, is_split, has_mpi, writes_depfile, has_phonies, lists_isas, lists_targets, prints_datadir;
     const char *folder; /* of the outputs: empty, or ending with a slash */
     bool names_main_source;
 } Request;
@@ -29,11 +34,35 @@ static char **with_long_options(Arena *arena, int argc, char **argv) {
     return rewritten;
 }
 
-static int print_lists(Context *context, const Request *request, const GenerateOptions *options) {
+/* --arch takes the names that compilers and build tools give: "aarch64-linux-gnu", "arm64", "AMD64". */
+static StringList listed_isas(Context *context, const Request *request, const GenerateOptions *options) {
+    Templates templates = {.context = context, .folder = options->template_folder};
+    if (!request->architecture) return isa_names(&templates);
+    const char *name = arena_strndup(context->arena, request->architecture, strcspn(request->architecture, "-"));
+    if (strcasecmp(name, "arm64") == 0) name = "aarch64";
+    if (strcasecmp(name, "amd64") == 0 || strncmp(request->architecture, "x86-64", 6) == 0) name = "x86_64";
+    return isa_names_for(&templates, name);
+}
+
+static void print_datadir(Context *context) {
+    char program[PATH_MAX], folder[PATH_MAX];
+    if (!realpath("/proc/self/exe", program)) {
+        report_error(context, NOWHERE, "cannot tell where kgenc is installed: %m");
+        return;
+    }
+    const char *path =
+        arena_printf(context->arena, "%.*s%s", (int)(basename(program) - program), program, datadir_from_bindir);
+    if (realpath(path, folder))
+        puts(folder);
+    else
+        report_error(context, NOWHERE, "there is no folder %s; this kgenc needs `make install`", path);
+}
+
+static int print_facts(Context *context, const Request *request, const GenerateOptions *options) {
     for (const Target *target = target_list(); request->lists_targets && target->name; target++) puts(target->name);
-    if (!request->lists_isas) return EXIT_SUCCESS;
-    StringList isas = isa_names(&(Templates){.context = context, .folder = options->template_folder});
+    StringList isas = request->lists_isas ? listed_isas(context, request, options) : (StringList){0};
     EACH (isa, isas) puts(*isa);
+    if (request->prints_datadir) print_datadir(context);
     return context->diagnostics.error_count ? EXIT_BAD_INPUT : EXIT_SUCCESS;
 }
 
@@ -124,7 +153,8 @@ int command_generate(Context *context, int argc, char **argv) {
     Request request = {0};
     const Option options[] = {
         {"output", 'o', "OUT", "name the outputs after OUT; - prints the main source", .text = &request.out},
-        {"bind", 0, "LANGUAGE", "also write a module for fortran or python", .items = &request.bindings},
+        {"arch", 0, "ARCH", "take the ISAs of this architecture, not the host's", .text = &request.architecture},
+        {"bind", 0, "fortran|python", "also write a module for callers in that language", .items = &request.bindings},
         {"split", 0, NULL, "put the code for each ISA in a file of its own", .flag = &request.is_split},
         {"mpi", 0, NULL, "add entry points that run stencils on MPI ranks", .flag = &request.has_mpi},
         {"force", 0, NULL, "overwrite files that kgenc did not write", .flag = &request.is_forced},
@@ -134,6 +164,7 @@ int command_generate(Context *context, int argc, char **argv) {
         {"MP", 0, NULL, "(or -MP) add an empty rule for each import", .flag = &request.has_phonies},
         {"list-isas", 0, NULL, "print the names that --isa takes", .flag = &request.lists_isas},
         {"list-targets", 0, NULL, "print the names that -t takes", .flag = &request.lists_targets},
+        {"print-datadir", 0, NULL, "print the folder that holds kgenc.mk", .flag = &request.prints_datadir},
     };
     const char *summary = arena_printf(context->arena,
                                        "Compiles the kernels in a KDL file to source code.\n\n"
@@ -148,13 +179,16 @@ int command_generate(Context *context, int argc, char **argv) {
     CommandLine line;
     if (!options_parse(context, &syntax, argc, with_long_options(context->arena, argc, argv), &line))
         return line.status;
-    if (request.lists_isas || request.lists_targets) return print_lists(context, &request, &line.generate);
+    if (request.lists_isas || request.lists_targets || request.prints_datadir)
+        return print_facts(context, &request, &line.generate);
     line.generate.has_mpi = request.has_mpi;
     line.generate.is_split = request.is_split;
     request.writes_depfile |= request.depfile != NULL;
     place_outputs(context->arena, &request, &line.generate);
     const char *misuse = find_misuse(context->arena, &request, &line);
     if (misuse) return options_usage_error("%s", misuse);
+    if (request.architecture && !line.generate.isas.count)
+        line.generate.isas = listed_isas(context, &request, &line.generate);
     const Generation *generation = bind_generate(context, &line.generate, request.bindings);
     bool is_done = generation && generate_check_definitions(context) && deliver(generation, &request);
     return is_done ? EXIT_SUCCESS : EXIT_BAD_INPUT;

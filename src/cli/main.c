@@ -1,8 +1,10 @@
+#include "base/spelling.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/options.h"
 
 #include <string.h>
+#include <unistd.h>
 
 static const struct {
     const char *name;
@@ -27,9 +29,19 @@ const char *commands_summary(Arena *arena) {
 }
 
 static int run_command(Context *context, int argc, char **argv) {
-    for (int k = 0; argc > 1 && k < COUNT_OF(commands); k++)
-        if (!strcmp(argv[1], commands[k].name)) return commands[k].run(context, argc - 1, argv + 1);
-    return command_generate(context, argc, argv);
+    const char *first = argc > 1 ? argv[1] : "-";
+    if (!strcmp(first, "help"))
+        return argc > 2 && strcmp(argv[2], "help") != 0
+                   ? run_command(context, 3, (char *[]){argv[0], argv[2], "--help", NULL})
+                   : command_generate(context, 2, (char *[]){argv[0], "--help", NULL});
+    Suggestion suggestion = {.wanted = first};
+    for (int k = 0; k < COUNT_OF(commands); k++) {
+        if (!strcmp(first, commands[k].name)) return commands[k].run(context, argc - 1, argv + 1);
+        suggestion_offer(&suggestion, commands[k].name);
+    }
+    if (strpbrk(first, "-./") || access(first, F_OK) == 0) return command_generate(context, argc, argv);
+    if (!suggestion.best) return options_usage_error("'%s' is neither a command nor a file", first);
+    return options_usage_error("there is no command '%s'; did you mean '%s'?", first, suggestion.best);
 }
 
 int main(int argc, char **argv) {

@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include "base/spelling.h"
 #include "config.h"
 #include "drive/ranks.h"
 #include "drive/toolchain.h"
@@ -11,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_LONG_CODE = 256, HELP_COLUMN = 26, SHORTEST_LINE = 60, LONGEST_LINE = 100000 };
+enum { FIRST_LONG_CODE = 256, HELP_COLUMN = 27, SHORTEST_LINE = 60, LONGEST_LINE = 100000 };
 
 typedef LIST(Option) OptionList;
 
@@ -28,7 +29,7 @@ int options_usage_error(const char *format, ...) {
     fputs("kgenc: ", stderr);
     vfprintf(stderr, format, arguments);
     va_end(arguments);
-    fputs("\nTry 'kgenc --help' for more information.\n", stderr);
+    fputs("\nTry 'kgenc --help', or 'kgenc COMMAND --help'.\n", stderr);
     return EXIT_BAD_USAGE;
 }
 
@@ -86,7 +87,8 @@ static void print_help(Arena *arena, const CommandSyntax *syntax, OptionList opt
         const char *letter = option->letter ? arena_printf(arena, "-%c, ", option->letter) : "    ";
         const char *form = arena_printf(arena, "%s--%s%s%s", letter, option->name, option->argument ? " " : "",
                                         option->argument ? option->argument : "");
-        printf("  %-*s %s\n", HELP_COLUMN, form, option->help);
+        if (strlen(form) >= HELP_COLUMN) printf("  %s\n", form);
+        printf("  %-*s %s\n", HELP_COLUMN, strlen(form) < HELP_COLUMN ? form : "", option->help);
     }
 }
 
@@ -105,6 +107,18 @@ static void store(Arena *arena, const Option *option, const char *argument) {
     if (option->items) add_items(arena, option->items, argument);
 }
 
+static void refuse_option(Arena *arena, OptionList options, const char *word) {
+    const char *name = word + strspn(word, "-");
+    Suggestion suggestion = {.wanted = arena_strndup(arena, name, strcspn(name, "="))};
+    EACH (option, options) suggestion_offer(&suggestion, option->name);
+    if (!suggestion.best)
+        options_usage_error("the option '%s' is not known", word);
+    else if (name - word == 2 && strcmp(suggestion.best, suggestion.wanted) == 0)
+        options_usage_error("the option '--%s' takes no value", suggestion.best);
+    else
+        options_usage_error("the option '%s' is not known; did you mean '--%s'?", word, suggestion.best);
+}
+
 static bool read_arguments(Arena *arena, OptionList options, int argc, char **argv, StringList *operands) {
     struct option *longs = NEW_ARRAY(arena, struct option, options.count + 1);
     const char *shorts = "-:";
@@ -116,11 +130,9 @@ static bool read_arguments(Arena *arena, OptionList options, int argc, char **ar
     }
     optind = 0;
     for (int code, at = 1; (code = getopt_long(argc, argv, shorts, longs, NULL)) != -1; at = optind) {
-        if (code == '?' || code == ':') {
-            options_usage_error(code == ':' ? "the option '%s' needs a value" : "the option '%s' is not known",
-                                argv[at]);
-            return false;
-        }
+        if (code == ':') options_usage_error("the option '%s' needs a value", argv[at]);
+        if (code == '?') refuse_option(arena, options, argv[at]);
+        if (code == ':' || code == '?') return false;
         if (code == 1) PUSH(arena, *operands, optarg);
         for (int k = 0; k < options.count; k++)
             if (longs[k].val == code) store(arena, &options.items[k], optarg);

@@ -1,2 +1,1 @@
 TESTS += tests/bind/cuda.sh tests/bind/fortran.sh tests/bind/python.sh
-EXTRA_DIST += tests/bind

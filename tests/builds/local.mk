@@ -1,0 +1,1 @@
+TESTS += tests/builds/automake.sh tests/builds/cmake.sh tests/builds/make.sh tests/builds/meson.sh

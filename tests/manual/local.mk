@@ -1,0 +1,1 @@
+TESTS += tests/manual/examples.py tests/manual/references.py tests/manual/tools.sh
