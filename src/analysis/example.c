@@ -52,7 +52,7 @@ const char *example_indices(Instance *instance, isl_set *point, int level) {
     Text text = {.arena = instance->solver->context->arena};
     for (const Scope *loop; (loop = scope_loop(instance->site->scope, level)); level++)
         if (loop->start)
-            text_printf(&text, "%s%s = %s", text.length ? ", " : "", loop->loop->var->name,
+            text_printf(&text, "%s%s = %s", text.length ? ", " : "", stmt_index_name(loop->loop),
                         value_at(instance->solver, point, instance_index(instance, loop)));
     return text_string(&text);
 }

@@ -3,6 +3,7 @@
 #include "ir/linear.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 Stmt *stmt_new(Context *context, StmtKind kind, Location location) {
     Stmt *stmt = NEW(context->arena, Stmt);
@@ -47,6 +48,10 @@ Stmt *stmt_effect(Context *context, Expr *effect) {
     Stmt *stmt = stmt_new(context, STMT_EFFECT, effect->location);
     stmt->value = effect;
     return stmt;
+}
+
+const char *stmt_index_name(const Stmt *loop) {
+    return loop->label && strcmp(loop->label, "repeat") == 0 ? "repetition" : loop->var->name;
 }
 
 Stmt *stmt_loop(Context *context, const char *index_name, Expr *start, Expr *end) {

@@ -69,6 +69,8 @@ Stmt *stmt_update(Context *context, Expr *target, Op update, Expr *value);
 Stmt *stmt_reduce(Context *context, Expr *target, Op update, Expr *partial);
 Stmt *stmt_if(Context *context, Expr *condition, Block body);
 Stmt *stmt_effect(Context *context, Expr *effect);
+/* What a message calls the index of a loop. That of a `repeat` has no name in the source. */
+const char *stmt_index_name(const Stmt *loop);
 /* A loop of step 1, in order, with a new index and an empty body. */
 Stmt *stmt_loop(Context *context, const char *index_name, Expr *start, Expr *end);
 /* How often a loop runs; zero or negative if it does not. */

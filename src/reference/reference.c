@@ -12,7 +12,8 @@ static void append_indices(Interpreter *interpreter, Text *text, const Frame *fr
     append_indices(interpreter, text, frame->outer, separator);
     const Var *index = frame->loop->var;
     if (frame->loop->kind != STMT_LOOP) return;
-    text_printf(text, "%s%s = %" PRId64, *separator, index->name, cells_slot(interpreter, index)->lanes->value.i);
+    text_printf(text, "%s%s = %" PRId64, *separator, stmt_index_name(frame->loop),
+                cells_slot(interpreter, index)->lanes->value.i);
     *separator = ", ";
 }
 

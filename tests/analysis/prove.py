@@ -11,6 +11,7 @@ PARAMETERS = """n: i64, m: i64, k: i64, w: i32, flag: bool, in x: f32[n], in sho
 REFUSED = {
     "forall i in 1..n { y[i] = y[i - 1]; }":
         ["race on 'y': y[1] is written when i = 1 and read when i = 2", "use 'next' to read the old values, or 'for'"],
+    "repeat m { forall i in 1..n { y[i] = y[i - 1]; } }": ["y[1] is written when repetition = 0, i = 1"],
     "forall i in 100..n { y[i] = y[i - 100]; }": ["y[100] is written when i = 100 and read when i = 200"],
     "forall j in 1..n, i in 0..n - 1 { a[j, i] = a[j - 1, i + 1]; }":
         ["a[1, 1] is written when j = 1, i = 1 and read when j = 2, i = 0"],

@@ -134,5 +134,12 @@ class Faults(CheckTest):
                 self.assertEqual(checked.status, status)
                 self.assertIn(text, checked.errors)
 
+    def test_checking_nothing_is_no_pass(self):
+        source = self.write("kernel f(out y: f32) { y = 1; }")
+        for options, text in (([], "nothing could be checked"), (["-t", "c"], "cannot check the target c")):
+            checked = Checked(source, "--isa=scalar", *options, CC="absent")
+            self.assertEqual(checked.status, 1)
+            self.assertIn(text, checked.errors)
+
 
 unittest.main()

@@ -52,6 +52,15 @@ def lanes_off():
                                           quotient=np.array([1000 // v if v else 0 for v in x], i32))
 
 
+def row_off():
+    for k in (-1, 1, 2):
+        a = integers(0, 99, 2, 37)
+        after = a.copy()
+        if k == 1:
+            after[k, 1:-1] = a[k, :-2] + a[k, 2:]
+        yield dict(m=2, n=37, k=k, a=a), dict(a=after)
+
+
 def tall():
     for m, n in ((0, 5), (5, 0), (70001, 1), (1, 70001)):
         k, j, i = np.indices((m, n, 2))

@@ -53,6 +53,7 @@ CASES = [
     (lambda n: kernel(each("if n == {i} {{ return; }} y += 1;", n)), 200, [201, 50000], "returns in one function"),
     (lambda n: kernel("forall i in 0..n {" + "if i == n { continue; }" * n + "}"), 200, [201], "uses of 'continue'"),
     (lambda n: f"extern fn f({each('a{i}: f32,', n)}) -> f32;", 32, [33], "parameters of an 'extern fn'"),
+    (lambda n: kernel(f"var a: i8[{n}]; var b = a;"), 1024, [1025], "can be copied whole"),
     (lambda n: f"param P in 0..{n};", 4096, [4097, 1 << 60], "choices for one 'param'"),
 ]
 
