@@ -66,7 +66,7 @@ static bool is_crowded(Context *context, const Stmt *loop, const Machine *machin
     VarList outputs = block_outputs(context, loop->body);
     int carried = 0;
     EACH (output, outputs) carried += !(*output)->is_array && (*output)->type.lanes > 1;
-    return 2 * carried > machine->vector_registers;
+    return 3 * carried > machine->vector_registers;
 }
 
 /* Gives whether a crowded loop stands in the block, outside other loops. */

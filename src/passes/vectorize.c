@@ -80,12 +80,12 @@ static Block wide_body(Vectorizer *vectorizer, Widener widener) {
     return widen_body(&widener, vectorizer->loop);
 }
 
-static void add_groups(Vectorizer *vectorizer, int lanes, bool streams) {
+static void add_groups(Vectorizer *vectorizer, int lanes, const Var *streamed) {
     if (facts_most_trips(vectorizer->facts, &vectorizer->rest) < lanes) return;
-    Block group = wide_body(vectorizer, (Widener){.lanes = lanes, .streams = streams});
+    Block group = wide_body(vectorizer, (Widener){.lanes = lanes, .streamed = streamed});
     Block *out = vectorizer->out;
     vectorizer->out = loop_take_groups(vectorizer->facts, &vectorizer->rest, lanes, group, out,
-                                       !streams && !vectorizer->reductions.count);
+                                       !streamed && !vectorizer->reductions.count);
     facts_learn(vectorizer->facts, *out);
 }
 
@@ -165,16 +165,16 @@ static void add_tail(Vectorizer *vectorizer, int lanes) {
     bool is_known = expr_is_integer(stmt_trip_count(context, &vectorizer->rest), &trips);
     natural = natural > lanes ? lanes : natural < 2 ? 2 : natural;
     if (is_known)
-        for (int size = lanes / 2; size >= natural; size /= 2) add_groups(vectorizer, size, false);
+        for (int size = lanes / 2; size >= natural; size /= 2) add_groups(vectorizer, size, NULL);
     if (prefers_masks(vectorizer, widths)) {
         Block body = wide_body(vectorizer, (Widener){.lanes = natural, .is_partial = true});
         block_add(context, vectorizer->out, loop_over_rest(vectorizer, natural, body));
     } else if (!is_known && is_repeatable(vectorizer)) {
         add_overlapping_tail(vectorizer, natural);
     } else {
-        if (!is_known && natural < lanes) add_groups(vectorizer, natural, false);
+        if (!is_known && natural < lanes) add_groups(vectorizer, natural, NULL);
         for (int size = natural / 2; is_known && size >= 2 && size * widths.narrowest >= 16; size /= 2)
-            add_groups(vectorizer, size, false);
+            add_groups(vectorizer, size, NULL);
         block_add(context, vectorizer->out, scalar_rest(vectorizer));
     }
 }
@@ -218,14 +218,17 @@ static void add_streamed_groups(Vectorizer *vectorizer, Stmt *store, int lanes) 
     block_add(context, vectorizer->out, scalar_rest(vectorizer));
     rest->start = rest->end;
     rest->end = end;
-    add_groups(vectorizer, lanes * bytes < 64 ? 64 / bytes : lanes, true);
+    add_groups(vectorizer, lanes * bytes < 64 ? 64 / bytes : lanes, store->target->var);
     block_add(context, vectorizer->out, stmt_assign(context, position, rest->start));
     Expr *is_large = expr_binary(context, OP_GE, var_element_count(context, store->target->var),
                                  expr_index(context, store->factor / bytes));
-    /* The single steps at both ends must be a small part of the work. */
-    double worthwhile = STREAMED_BYTES * fmax(1, cost_of_statements(vectorizer->loop->body) / 2) / bytes;
-    Expr *is_long = expr_binary(context, OP_GE, stmt_trip_count(context, vectorizer->loop),
-                                expr_index(context, (int64_t)worthwhile));
+    /* Single steps must be a small part of the work. */
+    double long_run = STREAMED_BYTES * fmax(1, cost_of_statements(vectorizer->loop->body) / 2) / bytes;
+    Expr *is_aligned = expr_binary(context, OP_EQ, gap, expr_index(context, 0));
+    Expr *least = expr_index(context, STREAMED_BYTES / bytes);
+    if (long_run > (double)least->value.i)
+        least = expr_ternary(context, OP_CHOOSE, is_aligned, least, expr_index(context, (int64_t)long_run));
+    Expr *is_long = expr_binary(context, OP_GE, stmt_trip_count(context, vectorizer->loop), least);
     block_add(context, outer, stmt_if(context, expr_both(context, is_large, is_long), streamed));
     rest->start = block_let(context, outer, "rest", position);
     vectorizer->out = outer;
@@ -234,9 +237,10 @@ static void add_streamed_groups(Vectorizer *vectorizer, Stmt *store, int lanes) 
 static void vectorize(Vectorizer *vectorizer) {
     Stmt *store = streaming_store(vectorizer);
     int lanes = vectorizer->loop->factor;
+
     start_reductions(vectorizer, lanes);
     if (store && !vectorizer->reductions.count) add_streamed_groups(vectorizer, store, lanes);
-    add_groups(vectorizer, lanes, false);
+    add_groups(vectorizer, lanes, NULL);
     if (facts_most_trips(vectorizer->facts, &vectorizer->rest) > 0) add_tail(vectorizer, lanes);
     narrow_reductions(vectorizer, 1);
 }

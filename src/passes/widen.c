@@ -243,7 +243,7 @@ static Block widen_block(Widener *widener, Block block, Active active, Exits exi
             free_dead_variables(widener, block, i, active.depth);
             widen_loop(widener, stmt, active, &out);
         } else if (stmt->kind == STMT_EFFECT) {
-            widen_prefetch(widener, stmt, &out);
+            if (stmt->value->args[0]->var != widener->streamed) widen_prefetch(widener, stmt, &out);
         } else {
             widen_jump(widener, stmt, active, exits, &out);
             break;

@@ -17,12 +17,12 @@ typedef struct {
     Facts *facts;
     const Variance *variance;
     int lanes;
-    Map values;       /* each variable of the loop, and each one that it reduces into, to its counterpart */
-    Map free_depths;  /* a variable to the depth of a loop after which it is dead */
-    bool is_partial;  /* some lanes may lie past the end of the loop */
-    Expr *tail;       /* then, the others */
-    int ragged_depth; /* how many loops with bounds that vary are open */
-    bool streams;     /* streaming stores are aligned */
+    Map values;          /* each variable of the loop, and each one that it reduces into, to its counterpart */
+    Map free_depths;     /* a variable to the depth of a loop after which it is dead */
+    bool is_partial;     /* some lanes may lie past the end of the loop */
+    Expr *tail;          /* then, the others */
+    int ragged_depth;    /* how many loops with bounds that vary are open */
+    const Var *streamed; /* the array whose streaming stores are aligned, and so need no prefetch; or NULL */
 } Widener;
 
 /* The index of `loop` stands for lane 0 in the result. */

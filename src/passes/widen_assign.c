@@ -97,7 +97,7 @@ static void store_lanes(Widener *widener, const Stmt *stmt, Expr *target, Expr *
     }
     target->mask = active.mask;
     Stmt *store = like(context, stmt, target, value);
-    store->is_streaming = stmt->is_streaming && widener->streams && !active.mask;
+    store->is_streaming = stmt->is_streaming && widener->streamed && !active.mask;
     block_add(context, out, store);
 }
 

@@ -152,7 +152,7 @@ static double access_cycles(const LaneModel *model, Expr *load, bool is_write) {
     for (int d = 0; d < load->count; d++) is_gather |= expr_visit(load->args[d], is_inner_data, (LaneModel *)model);
     Expr *stride = is_gather ? NULL : cost_stride(context, load, model->loop);
     int64_t elements;
-    if (!stride) return (is_write ? 3 : 0.8) * model->lanes;
+    if (!stride) return (is_write ? 2 : 0.8) * model->lanes;
     if (!expr_is_integer(stride, &elements) || llabs(elements) > 4 * SHORT_TRIPS)
         return strided_cycles(model, load, is_write);
     if (llabs(elements) <= 1) return elements < 0 ? whole + 1 : whole;

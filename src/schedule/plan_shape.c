@@ -151,7 +151,8 @@ static int interleaving(const Shape *shape) {
     if (count == 2 && !load.carried && cost_has_math(shape->lanes->body)) count = 4;
     if (load.carried && load.cycles <= 4 * FEW_CYCLES && (load.has_chain || !load.is_rolled)) count = 4;
     if (load.is_rolled && load.carried == 1 && load.cycles <= FEW_CYCLES) count = 8;
-    if (load.is_rolled && !load.has_chain && load.cycles > FEW_CYCLES) count = registers / 16;
+    if (load.is_rolled && !load.has_chain && load.cycles > FEW_CYCLES)
+        count = load.cycles <= 4 * FEW_CYCLES && cost_has_math(shape->lanes->body) ? 2 : registers / 16;
     if (shape->reduces) load.carried += block_outputs(shape->context, shape->lanes->body).count;
     while (count > 1 && count * load.carried > registers * 3 / 4) count /= 2;
     if (cost_has_gather(shape->context, shape->lanes)) count = 1;

@@ -1,4 +1,5 @@
-# Vector math. exp, exp2, log and log2 are written out once for all ISAs; the polynomials are minimax fits.
+# Vector math. exp, exp2, log, log2, tanh, sin and cos are written out once for all ISAs; the polynomials are
+# minimax fits.
 # The other functions come from the library that --math names, where the ISA says how to call it, or lane by lane.
 inherits: c/vectors.yaml
 
@@ -15,6 +16,7 @@ spell:
   ln2_high: {f32: 0.693145751953125f, f64: "0.6931471803691238"}
   ln2_low: {f32: 1.42860677e-6f, f64: "1.9082149292705877e-10"}
 
+  reduced: $madd(n, $broadcast(-$ln2_low), $madd(n, $broadcast(-$ln2_high), $a))
   power_of_two: ($T)(($T<unsigned>)$a << $fraction_bits)
   scale: |
     /* (1 + q) * 2^n, where `rounded` is n plus the rounding constant. */
@@ -60,7 +62,7 @@ spell:
       $unary {
           const $T rounded = $madd(a, $broadcast($log2_e), $broadcast($rounder));
           const $T n = rounded - $rounder;
-          const $T r = $madd(n, $broadcast(-$ln2_low), $madd(n, $broadcast(-$ln2_high), a));
+          const $T r = $reduced(a);
           return $scale($exp_series(r) * r, n, rounded);
       }
   exp2_series:
@@ -94,6 +96,97 @@ spell:
           const $T rounded = a + $rounder, n = rounded - $rounder, r = a - n;
           return $scale($exp2_series(r) * r, n, rounded);
       }
+
+  expm1_series:
+    f32: |
+      /* (e^a - 1 - a) / a^2 */
+      $unary {
+          $T p = $broadcast($literal(0.00138824956));
+          p = $horner(0.00836658113);
+          p = $horner(0.041667202);
+          p = $horner(0.166665432);
+          return $horner(0.499999981);
+      }
+    f64: |
+      /* (e^a - 1 - a) / a^2 */
+      $unary {
+          $T p = $broadcast($literal(2.5053921995001772e-8));
+          p = $horner(2.7626165845218053e-7);
+          p = $horner(2.7557407418139836e-6);
+          p = $horner(2.4801504965858697e-5);
+          p = $horner(0.00019841269718823285);
+          p = $horner(0.0013888888931808223);
+          p = $horner(0.0083333333333897484);
+          p = $horner(0.041666666666576056);
+          p = $horner(0.16666666666666589);
+          return $horner(0.50000000000000052);
+      }
+  tanh:
+    vector: |
+      /* t / (t + 2), where t = e^(2 |a|) - 1. From 20 on that rounds to 1. */
+      $unary {
+          const $T x = 2 * $lesser($broadcast(20), $abs(a));
+          const $T rounded = $madd(x, $broadcast($log2_e), $broadcast($rounder)), n = rounded - $rounder;
+          const $T r = $reduced(x), power = $power_of_two(rounded);
+          const $T t = $madd($madd($expm1_series(r), r * r, r), power, power - 1);
+          return $copysign(t / (t + 2), a);
+      }
+
+  # For ISAs that fuse `madd`, which keeps the multiples of pi exact enough up to `many_turns`.
+  pi_high: {f32: 0x1.921fb6p+1f, f64: 0x1.921fb54442d18p+1}
+  pi_middle: {f32: (-0x1.777a5cp-24f), f64: 0x1.1a62633145c07p-53}
+  pi_low: {f32: (-0x1.ee59dap-49f), f64: (-0x1.f1976b7ed8fbcp-109)}
+  many_turns: {f32: 0x1p14f, f64: 0x1p30}
+  inverse_pi: $literal(0.3183098861837907)
+  even_rounder: $literal(0x1.8p$fraction_bits)
+  sine_series:
+    f32: |
+      /* (sin r - r) / r^3, where a = r^2 */
+      $unary {
+          $T p = $broadcast($literal(2.60488021e-6));
+          p = $horner(-0.000198092167);
+          p = $horner(0.0083330613);
+          return $horner(-0.166666594);
+      }
+    f64: |
+      /* (sin r - r) / r^3, where a = r^2 */
+      $unary {
+          $T p = $broadcast($literal(2.7206331677376506e-15));
+          p = $horner(-7.6429409499570659e-13);
+          p = $horner(1.6058937801029892e-10);
+          p = $horner(-2.5052106835689548e-8);
+          p = $horner(2.7557319210740999e-6);
+          p = $horner(-0.00019841269841206963);
+          p = $horner(0.0083333333333331882);
+          return $horner(-0.16666666666666666);
+      }
+  sine_past: |
+    /* sin(a - n pi), negated where the last bit of `parity` is set. */
+    $inline $T $self($T a, $T n, $T parity) {
+        $T r = $madd(n, $broadcast(-$pi_high), a);
+        r = $madd(n, $broadcast(-$pi_middle), r);
+        r = $madd(n, $broadcast(-$pi_low), r);
+        const $T square = r * r, sine = $madd($sine_series(square) * square, r, r);
+        return ($T)(($T<unsigned>)sine ^ ($T<unsigned>)parity << ($bits - 1));
+    }
+  fused_sin: |
+    $unary {
+        const $T x = $abs(a), rounded = $madd(x, $broadcast($inverse_pi), $broadcast($even_rounder));
+        if ($unlikely($any<mask>($gt(x, $broadcast($many_turns))))) return $any_sin(a);
+        return ($T)(($T<unsigned>)$sine_past(x, rounded - $even_rounder, rounded) ^ (($T<unsigned>)a & $sign_bit));
+    }
+  fused_cos: |
+    $unary {
+        const $T x = $abs(a), rounded = $madd(x, $broadcast($inverse_pi), $broadcast(0.5)) + $even_rounder;
+        if ($unlikely($any<mask>($gt(x, $broadcast($many_turns))))) return $any_cos(a);
+        return $sine_past(x, rounded - $even_rounder - $literal(0.5), rounded);
+    }
+  any_sin: |
+    $unary { return ($T){$each(sin${float_suffix}(a[$lane]))}; }
+  any_cos: |
+    $unary { return ($T){$each(cos${float_suffix}(a[$lane]))}; }
+  sin: {vector: $any_sin($a)}
+  cos: {vector: $any_cos($a)}
 
   root_half_bits: {f32: 0x3f3504f3u, f64: 0x3fe6a09e667f3bcdu}
   one_bits: {f32: 0x3f800000u, f64: 0x3ff0000000000000u}
@@ -168,7 +261,7 @@ spell:
       }
   rsqrt: {vector: 1 / $sqrt($a)}
 
-  log10, sin, cos, tan, asin, acos, atan, sinh, cosh, tanh, asinh, acosh, atanh, erf:
+  log10, tan, asin, acos, atan, sinh, cosh, asinh, acosh, atanh, erf:
     vector: |
       $unary { return ($T){$each($same<scalar>(a[$lane]))}; }
   pow, atan2:

@@ -51,6 +51,8 @@ spell:
       $cast { return ($R)_mm_cvtepu16_epi32(_mm_cvtps_ph(a, _MM_FROUND_TO_NEAREST_INT)); }
 
   fma, madd: {vector: "${mm}_fmadd_${kind}($a, $b, $c)"}
+  sin: {vector: $fused_sin($a)}
+  cos: {vector: $fused_cos($a)}
   rsqrt:
     f32 vector: |
       /* One step of Newton's, which always falls short and so aims a little above 1. */

@@ -74,6 +74,8 @@ spell:
   fma:
     vector: |
       $inline $T $self($T a, $T b, $T c) { return ($T)vfmaq_${kind}(($N)c, ($N)a, ($N)b); }
+  sin: {vector: $fused_sin($a)}
+  cos: {vector: $fused_cos($a)}
   madd: {vector: "$fma($a, $b, $c)"}
 
   # Every AArch64 processor converts half precision.

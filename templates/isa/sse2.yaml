@@ -183,10 +183,13 @@ spell:
     #else
     $inline $T $c($T a, $T b) { return ($T){$each($a${float_suffix}(a[$lane], b[$lane]))}; }
     #endif
-  sin, cos:
+  any_sin:
     vector !libm: |
-      $library_unary($name, 222, $self)
-  log10, tan, asin, acos, atan, sinh, cosh, tanh, asinh, acosh, atanh, erf:
+      $library_unary(sin, 222, $self)
+  any_cos:
+    vector !libm: |
+      $library_unary(cos, 222, $self)
+  log10, tan, asin, acos, atan, sinh, cosh, asinh, acosh, atanh, erf:
     vector !libm: |
       $library_unary($name, 235, $self)
   pow:

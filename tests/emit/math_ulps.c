@@ -10,7 +10,7 @@
 void apply_f32(int64_t n, int32_t function, const float *x, float *y);
 void apply_f64(int64_t n, int32_t function, const double *x, double *y);
 
-enum { BATCH = 1024, KINDS = 8, MOST_ULPS = 4 };
+enum { BATCH = 1024, KINDS = 10, MOST_ULPS = 4 };
 
 static long double inverse_root(long double x) {
     return 1 / sqrtl(x);
@@ -19,8 +19,8 @@ static long double inverse_root(long double x) {
 static const struct {
     const char *name;
     long double (*exact)(long double);
-} functions[] = {{"exp", expl},           {"exp2", exp2l}, {"log", logl},  {"log2", log2l},
-                 {"rsqrt", inverse_root}, {"sin", sinl},   {"tanh", tanhl}};
+} functions[] = {{"exp", expl}, {"exp2", exp2l}, {"log", logl},   {"log2", log2l}, {"rsqrt", inverse_root},
+                 {"sin", sinl}, {"cos", cosl},   {"tanh", tanhl}, {"atan", atanl}};
 
 static double between(double low, double high) {
     return low + (high - low) * drand48();
@@ -39,6 +39,8 @@ static double draw(int kind, bool is_single) {
     case 4: return sign * exp2(between(-1.2 * top, top));
     case 5: return between(-1.2 * top, 1.1 * top);
     case 6: return exp2(between(-100, 100));
+    case 7: return sign * round(exp2(between(0, is_single ? 13 : 29))) * asin(1);
+    case 8: return between(-1, 1);
     default: return drand48() < 0.2 ? edges[lrand48() % (sizeof edges / sizeof *edges)] : between(0.1, 10);
     }
 }
