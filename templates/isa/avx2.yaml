@@ -59,7 +59,8 @@ spell:
       $unary {
           const $T guess = ${mm}_rsqrt_ps(a), root = a * guess;
           if ($unlikely($any<mask>(($M)${mm}_cmp_ps(root, $broadcast(INFINITY), _CMP_NLT_UQ)))) return 1 / $sqrt(a);
-          return $fma(guess * 0.5f, ${mm}_fnmadd_ps(root, guess, $broadcast(1.0000001f)), guess);
+          const $T half = ($T)(($T<unsigned>)guess - 0x800000); /* leaves the multipliers free */
+          return $fma(half, ${mm}_fnmadd_ps(root, guess, $broadcast(1.0000001f)), guess);
       }
     f64 vector: |
       /* From the estimate in single precision, by the series of (1 - error)^(-1/2). */
