@@ -6,6 +6,7 @@ libcompiler_a_SOURCES += \
     src/drive/flops.c src/drive/flops.h \
     src/drive/isolate.c src/drive/isolate.h \
     src/drive/module.c src/drive/module.h \
+    src/drive/nvrtc.c src/drive/nvrtc.h \
     src/drive/ranks.c src/drive/ranks.h \
     src/drive/scratch.c src/drive/scratch.h \
     src/drive/settings.c src/drive/settings.h \

@@ -2,6 +2,7 @@
 
 #include "device.h"
 #include "drive/descriptor.h"
+#include "drive/nvrtc.h"
 #include "drive/ranks.h"
 #include "drive/steps.h"
 #include "emit/embedded.h"
@@ -23,6 +24,7 @@ typedef struct {
     const ModuleRequest *request;
     DescribedVariantList variants;
     bool has_openmp;
+    const char *nvrtc;   /* the library that compiles its CUDA, or NULL for nvcc */
     Step *link, *server; /* the program for mpirun, or NULL */
     ModuleBuild *build;
 } Plan;
@@ -60,6 +62,7 @@ static Generation *generate_variant(const Plan *plan, int index, const char *suf
     options.target = variant->target;
     options.stem = arena_printf(plan->arena, "variant%d", index);
     options.suffix = arena_printf(plan->arena, "%s%s", options.suffix ? options.suffix : "", suffix);
+    options.is_for_nvrtc = plan->nvrtc != NULL;
     options.has_mpi = request->ranks.count > 0;
     options.has_line_directives |= request->is_debug;
     if (variant->isa || strcmp(variant->target, "c") != 0) options.isas = (StringList){0};
@@ -85,6 +88,25 @@ static bool generate_variants(Plan *plan) {
         PUSH(plan->arena, plan->variants, described);
     }
     return true;
+}
+
+static bool has_externs(const Generation *generation) {
+    EACH (entry, generation->entries)
+        if (entry->program->externs.count) return true;
+    return false;
+}
+
+/* NVRTC knows neither nvcc's options nor the headers of `extern fn`s, and builds only for this machine's device. */
+static bool generate_for_quickest_compiler(Plan *plan) {
+    const ModuleRequest *request = plan->request;
+    bool suits_nvrtc = has_target(plan, "cuda") && !request->is_for_export && !request->is_debug;
+    EACH (variant, request->variants) suits_nvrtc &= !variant->flags || !*variant->flags;
+    plan->nvrtc = suits_nvrtc ? nvrtc_library(plan->driver) : NULL;
+    if (!generate_variants(plan)) return false;
+    if (!plan->nvrtc || !has_externs(plan->variants.items[0].generation)) return true;
+    plan->nvrtc = NULL;
+    plan->variants.count = 0;
+    return generate_variants(plan);
 }
 
 static StringList compiler_and_flags(const Plan *plan, const Toolchain *toolchain) {
@@ -143,8 +165,7 @@ static FileList with_headers(Arena *arena, const Generation *generation, FileLis
 /* A user's header may need the rest of the intrinsics, and an exported module is built just as the user would. */
 static void add_lean_intrinsics(const Plan *plan, const Generation *generation, Step *step) {
     bool is_needed = false, has_avx512 = false;
-    EACH (entry, generation->entries)
-        if (entry->program->externs.count) return;
+    if (has_externs(generation)) return;
     EACH (file, step->files) {
         is_needed |= strstr(file->text, "<immintrin.h>") != NULL;
         has_avx512 |= strstr(file->text, "avx512f") != NULL;
@@ -210,6 +231,17 @@ static Step *descriptor_step(const Plan *plan) {
     return step;
 }
 
+static void add_variant_steps(const Plan *plan, DescribedVariant *variant, Step *link) {
+    if (!plan->nvrtc || variant->toolchain->device != KGEN_CUDA) {
+        PUSH(plan->arena, link->objects, variant_step(plan, variant));
+        return;
+    }
+    Step *device = nvrtc_step(plan->driver, plan->nvrtc, variant->generation);
+    variant->flags = layout_join(plan->arena, device->command, " ");
+    PUSH(plan->arena, link->objects, device);
+    PUSH(plan->arena, link->objects, harness_step(plan, LAST(variant->generation->files)));
+}
+
 static void add_runtime_steps(const Plan *plan, Step *link) {
     StringList command = harness_command(plan);
     PUSH(plan->arena, command, "-D_GNU_SOURCE");
@@ -226,7 +258,8 @@ static void choose_linker(const Plan *plan, Step *link) {
     bool has_fortran = has_target(plan, "fortran");
     bool is_gfortran = strstr(plan->driver->settings.items[SETTING_FC].value, "gfortran") != NULL;
     const char *linker = has_fortran && !is_gfortran ? "fortran" : "c";
-    link->command = has_target(plan, "cuda") ? cuda_command(plan) : compiler_and_flags(plan, toolchain_of(linker));
+    link->command =
+        has_target(plan, "cuda") && !plan->nvrtc ? cuda_command(plan) : compiler_and_flags(plan, toolchain_of(linker));
     if (has_fortran && is_gfortran) PUSH(plan->arena, link->libraries, "-lgfortran");
     if (plan->has_openmp) PUSH(plan->arena, link->command, "-fopenmp");
     if (!plan->request->is_program) words_add(plan->arena, &link->command, "-shared", "-Xlinker", "-Bsymbolic", NULL);
@@ -271,7 +304,7 @@ static Step *link_step(Plan *plan) {
     const ModuleRequest *request = plan->request;
     Step *link = NEW(arena, Step);
     link->ending = request->is_program ? ".exe" : ".so";
-    EACH (variant, plan->variants) PUSH(arena, link->objects, variant_step(plan, variant));
+    EACH (variant, plan->variants) add_variant_steps(plan, variant, link);
     if (request->ranks.count && !add_server(plan, link)) return NULL;
     Step *descriptor = descriptor_step(plan);
     if (!descriptor) return NULL;
@@ -280,7 +313,7 @@ static Step *link_step(Plan *plan) {
     add_user_libraries(plan, link);
     choose_linker(plan, link);
     if (has_target(plan, "opencl")) add_opencl_library(plan, link);
-    if (request->is_program || has_target(plan, "opencl"))
+    if (request->is_program || plan->nvrtc || has_target(plan, "opencl"))
         words_add(arena, &link->libraries, "-ldl", "-lpthread", NULL);
     const GenerateOptions *options = plan->request->options;
     if (options && options->math && strcmp(options->math, "sleef") == 0) PUSH(arena, link->libraries, "-lsleef");
@@ -363,7 +396,7 @@ void module_build_all(Driver *driver, ModuleBuild *builds, int count, int limit_
         INVARIANT(build->request.variants.count > 0);
         Plan plan = {.driver = driver, .arena = driver->context->arena, .request = &build->request, .build = build};
         build->failure = "no code could be generated";
-        if (generate_variants(&plan) && has_compilers(&plan)) PUSH(plan.arena, plans, plan);
+        if (generate_for_quickest_compiler(&plan) && has_compilers(&plan)) PUSH(plan.arena, plans, plan);
     }
     if (plans.count == 0 || !open_cache(driver)) return;
     driver->cache->compiler_seconds = limit_seconds;

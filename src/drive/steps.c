@@ -104,7 +104,8 @@ static StringList whole_command(Cache *cache, const Step *step, const char *fold
     return command;
 }
 
-static _Noreturn void become_compiler(const Cache *cache, StringList command, const char *folder, int output) {
+static _Noreturn void become_compiler(const Cache *cache, const Job *job, const char *folder, int output) {
+    StringList command = job->command;
     Arena *arena = cache->context->arena;
     rlim_t seconds = (rlim_t)cache->compiler_seconds;
     kgen_become_child();
@@ -113,6 +114,12 @@ static _Noreturn void become_compiler(const Cache *cache, StringList command, co
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);
     setenv("TMPDIR", folder, true);
+    KgenError error;
+    if (job->step->stand_in) {
+        if (job->step->stand_in(arena, job->step, LAST(command), &error)) _exit(0);
+        fprintf(stderr, "%s\n", error.message);
+        _exit(1);
+    }
     PUSH(arena, command, NULL);
     execvp(command.items[0], (char *const *)command.items);
     fprintf(stderr, "cannot run %s: %s\n", command.items[0], strerror(errno));
@@ -131,7 +138,7 @@ static bool start_job(Cache *cache, Job *job) {
     }
     bool has_pipe = pipe2(ends, O_CLOEXEC) == 0;
     job->process = has_pipe ? fork() : -1;
-    if (job->process == 0) become_compiler(cache, job->command, folder, ends[1]);
+    if (job->process == 0) become_compiler(cache, job, folder, ends[1]);
     if (job->process < 0) job->step->failure = arena_printf(arena, "cannot start a compiler: %s", strerror(errno));
     if (has_pipe) close(ends[1]);
     if (has_pipe && job->process < 0) close(ends[0]);

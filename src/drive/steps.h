@@ -3,6 +3,7 @@
 
 #include "drive/cache.h"
 #include "emit/generate.h"
+#include "kgen.h"
 
 typedef LIST(OutputFile) FileList;
 
@@ -15,6 +16,8 @@ typedef struct Step {
     const char *ending;          /* of its output */
     bool is_never_kept;          /* because it reads files that the key cannot see */
     bool replaces_headers;       /* `files` come before the compiler's own */
+    /* If set, a child process calls this to make the output at `path`, and `command` is not run. */
+    bool (*stand_in)(Arena *arena, const struct Step *step, const char *path, KgenError *error);
 
     const char *key;     /* once asked for */
     const char *failure; /* the command and all that it printed */

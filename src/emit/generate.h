@@ -26,8 +26,9 @@ typedef struct {
     bool is_standalone; /* `-o -`: one file that needs no other */
     bool is_split;      /* for the target "c": a file for each ISA, beside that of the entry points */
     bool has_line_directives;
-    bool has_mpi;    /* for the target "c" */
-    int line_length; /* 0 for the target's own */
+    bool is_for_nvrtc; /* for the target "cuda": the device's code alone, and launchers in C that only kgenc calls */
+    bool has_mpi;      /* for the target "c" */
+    int line_length;   /* 0 for the target's own */
 } GenerateOptions;
 
 /* A kernel for one machine: checked, proved, and the emitter's own copy to lower in place. */

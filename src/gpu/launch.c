@@ -236,6 +236,7 @@ void launch_lower(Context *context, Kernel *kernel, const Plan *plan, GpuProgram
     VarList totals = block_outputs(context, launch.epilogue);
     EACH (var, totals) vars_add(context, &function->written, *var);
     launch_stage(&launch);
+    launch_set_aside_rare_cases(&launch);
     launch_spread_items(&launch);
     launch_finish(&launch, program, out);
 }

@@ -65,6 +65,11 @@ spell:
   mul: {f32 strict: "__fmul_rn($a, $b)", f64 strict: "__dmul_rn($a, $b)"}
   update_mul: {float strict: "$a = $mul($a, $b)"}
   div: {f32 fast: "__fdividef($a, $b)"}
+  normal_rsqrt: |
+    $inline float $self(float a) {
+        asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(a));
+        return a;
+    }
   popcount: {64bit: ($T)__popcll($a), any: ($T)__popc(($T<unsigned>)$a)}
   clz: {64bit: ($T)__clzll($a), 32bit: ($T)__clz($a), any: ($T)(__clz(($T<unsigned>)$a) - (32 - $bits))}
 

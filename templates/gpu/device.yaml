@@ -15,7 +15,7 @@ spell:
 
   min: {float: "fmin${float_suffix}($a, $b)"}
   max: {float: "fmax${float_suffix}($a, $b)"}
-  rsqrt: rsqrt${float_suffix}($a)
+  rsqrt, normal_rsqrt: rsqrt${float_suffix}($a)
   # `for_index` starts a helper on index_t, and `on_index` follows its name in a call.
   index_min: ${least_index}${on_index}($a, $b)
   index_max: ${greatest_index}${on_index}($a, $b)

@@ -10,6 +10,7 @@ names:
 spell:
   # The second number counts wavefronts on each of a compute unit's four SIMDs, and not blocks.
   resident_bounds: __launch_bounds__($a, ($a * $b + 255) / 256)
+  normal_rsqrt: rsqrtf($a)
   texture: {any: $a}
   mul:
     float strict: |

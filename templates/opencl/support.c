@@ -11,8 +11,6 @@
         if (status != CL_SUCCESS) return status;                                                                       \
     } while (0)
 #define KGEN_MOST_THREADS ((size_t)1 << 31) /* of one launch */
-#define KGEN_COUNT(array) (sizeof(array) / sizeof *(array))
-#define KGEN_FITS(...) kgen_fits((const int64_t[]){__VA_ARGS__}, KGEN_COUNT(((const int64_t[]){__VA_ARGS__})))
 #define KGEN_VALUE(variable) { &variable, sizeof variable }
 #define KGEN_INDEX(variable) { &variable, 0 }
 #define KGEN_LAUNCH(function, fits, tiles, ...)                                                                        \
@@ -64,11 +62,7 @@ static inline cl_int kgen_refuse(const char *kernel, const char *reason) {
     return kgen_fail(kernel, reason, CL_INVALID_VALUE);
 }
 
-static inline bool kgen_fits(const int64_t *sizes, size_t count) {
-    for (size_t k = 0; k < count; k++)
-        if (sizes[k] > {{largest_size}} || sizes[k] < -{{largest_size}}) return false;
-    return true;
-}
+{{>gpu/c_support.c}}
 
 static inline bool kgen_has_extension(cl_device_id device, const char *name) {
     size_t size = 0;

@@ -72,6 +72,12 @@ class Cuda(Case):
             self.refuses(f"-arch={architecture} ", KGENC, "run", SOURCE / "examples/saxpy.kdl", "-t", "cuda",
                          "--device", device, NVCC=echo)
 
+    def test_nvrtc_compiles_unless_nvcc_is_asked_for(self):
+        # The mock cannot load device code, so a module that has been built fails at its first launch.
+        run = (KGENC, "run", SOURCE / "tests/gpu/language.kdl", "-k", "converge", "-t", "cuda", "--peaks", "no")
+        self.refuses("500", *run)
+        self.refuses("nvcc exited", *run, NVCCFLAGS="--no-such-option")
+
     def test_a_real_module_links_and_loads(self):
         self.call(KGENC, "build", SOURCE / "examples/dot.kdl", "-t", "cuda,c", "--isa", "scalar")
         self.assertRegex(self.call(KGEN_RUN, "list", "variants", "dot").stdout, "dot\tcuda\t.*\ndot\tc:scalar\t")

@@ -87,8 +87,18 @@ static void emit_like_cuda(Generation *generation, const char *api, const char *
         generate_file(generation, arena_printf(arena, "_%s.h", api), "cuda/header.h", fields);
 }
 
+static void emit_for_nvrtc(Generation *generation) {
+    const Fields *fields = fill_in(generation, "nvrtc/host.yaml", "_cuda");
+    if (!fields) return;
+    generate_file(generation, ".cu", "nvrtc/device.cu", fields);
+    generate_file(generation, "_nvrtc.c", "nvrtc/launchers.c", fields);
+}
+
 void emit_cuda(Generation *generation) {
-    emit_like_cuda(generation, "cuda", ".cu");
+    if (generation->options.is_for_nvrtc)
+        emit_for_nvrtc(generation);
+    else
+        emit_like_cuda(generation, "cuda", ".cu");
 }
 
 void emit_hip(Generation *generation) {
