@@ -37,12 +37,14 @@ static bool is_mutable(Expr *expr, void *unused) {
     return expr->var && var_is_writable(expr->var);
 }
 
-/* `sum` with the atom of one term replaced. */
-static Expr *with_atom(Context *context, Linear sum, const Term *term, Expr *atom) {
-    Expr *total = expr_index(context, sum.constant);
-    EACH (other, sum.terms)
-        total = expr_add(context, total, expr_times(context, other == term ? atom : other->atom, other->coefficient));
-    return total;
+/* Whether bound_of_var gives something that keeps its value. */
+static bool has_steady_bound(Facts *facts, const Var *var, bool greatest) {
+    const Stmt *definition = map_get(&facts->definitions, var);
+    if (!definition || var->kind == VAR_LOCAL) return false;
+    if (var->kind == VAR_LET) return !expr_visit(definition->value, is_mutable, NULL);
+    bool is_end = greatest == (definition->step > 0), uses_start = !is_end || llabs(definition->step) > 1;
+    return !(is_end && expr_visit(definition->end, is_mutable, NULL)) &&
+           !(uses_start && expr_visit(definition->start, is_mutable, NULL));
 }
 
 /* Whether the definition of `var`, or of what that uses, mentions `other`. */
@@ -66,47 +68,74 @@ static const Term *innermost_term(Facts *facts, const Linear *sum) {
     EACH (term, sum->terms) {
         Expr *atom = term->atom;
         if (atom->op == OP_MIN || atom->op == OP_MAX || atom->op == OP_MOD || atom->op == OP_REM) return term;
-        Expr *bound = atom->op == OP_VAR ? bound_of_var(facts, atom->var, term->coefficient > 0) : NULL;
-        if (!bound || expr_visit(bound, is_mutable, NULL)) continue;
+        if (atom->op != OP_VAR || !has_steady_bound(facts, atom->var, term->coefficient > 0)) continue;
         if (!best || expr_visit(atom, descends, &(Lineage){facts, best->atom->var, EFFORT})) best = term;
     }
     return best;
 }
 
-static int64_t upper_bound(Facts *facts, Expr *expr, int *effort);
+typedef struct {
+    Facts *facts;
+    int effort;
+    int64_t enough; /* no better bound than this is sought */
+} Search;
 
-static int64_t bound_through(Facts *facts, Linear sum, const Term *term, int *effort) {
-    Context *context = facts->context;
-    Expr *atom = term->atom;
-    bool rises = term->coefficient > 0;
-    if (atom->op == OP_VAR)
-        return upper_bound(facts, with_atom(context, sum, term, bound_of_var(facts, atom->var, rises)), effort);
-    if (atom->op == OP_MOD || atom->op == OP_REM) {
-        if (facts_range(facts, atom->args[1]).low < 0 || (!rises && facts_range(facts, atom).low < 0)) return INT64_MAX;
-        Expr *end = rises ? expr_plus(context, atom->args[1], -1) : expr_index(context, 0);
-        return upper_bound(facts, with_atom(context, sum, term, end), effort);
-    }
-    int64_t a = upper_bound(facts, with_atom(context, sum, term, atom->args[0]), effort);
-    int64_t b = upper_bound(facts, with_atom(context, sum, term, atom->args[1]), effort);
-    return (a < b) == (rises == (atom->op == OP_MIN)) ? a : b;
+static int64_t upper_bound(Search *search, const Linear *sum);
+
+/* The bound of `sum` with the atom of one term replaced. */
+static int64_t bound_with(Search *search, const Linear *sum, const Term *term, Expr *atom) {
+    Linear changed = LINEAR_ON_STACK;
+    changed.constant = sum->constant;
+    EACH (other, sum->terms)
+        linear_add(search->facts->context, &changed, other == term ? atom : other->atom, other->coefficient);
+    return upper_bound(search, &changed);
 }
 
-static int64_t upper_bound(Facts *facts, Expr *expr, int *effort) {
-    Linear sum = linear_of(facts->context, expr);
-    int64_t numeric = facts_range(facts, linear_expr(facts->context, sum)).high;
-    const Term *term = --*effort > 0 ? innermost_term(facts, &sum) : NULL;
-    int64_t symbolic = term ? bound_through(facts, sum, term, effort) : INT64_MAX;
+static int64_t bound_through(Search *search, const Linear *sum, const Term *term) {
+    Facts *facts = search->facts;
+    Expr *atom = term->atom;
+    bool rises = term->coefficient > 0;
+    if (atom->op == OP_VAR) return bound_with(search, sum, term, bound_of_var(facts, atom->var, rises));
+    if (atom->op == OP_MOD || atom->op == OP_REM) {
+        if (facts_range(facts, atom->args[1]).low < 0 || (!rises && facts_range(facts, atom).low < 0)) return INT64_MAX;
+        Expr *end = rises ? expr_plus(facts->context, atom->args[1], -1) : expr_index(facts->context, 0);
+        return bound_with(search, sum, term, end);
+    }
+    bool either_will_do = rises == (atom->op == OP_MIN);
+    int64_t a = bound_with(search, sum, term, atom->args[0]);
+    if (either_will_do ? a <= search->enough : a == INT64_MAX) return a;
+    int64_t b = bound_with(search, sum, term, atom->args[1]);
+    return (a < b) == either_will_do ? a : b;
+}
+
+static int64_t numeric_bound(Facts *facts, const Linear *sum) {
+    __extension__ __int128 total = sum->constant;
+    EACH (term, sum->terms) {
+        Range range = facts_range(facts, term->atom);
+        total += __extension__(__int128) term->coefficient * (term->coefficient > 0 ? range.high : range.low);
+    }
+    return total >= INT64_C(1) << 62 ? INT64_MAX : total < INT64_MIN ? INT64_MIN : (int64_t)total;
+}
+
+static int64_t upper_bound(Search *search, const Linear *sum) {
+    int64_t numeric = numeric_bound(search->facts, sum);
+    const Term *term = --search->effort > 0 && numeric > search->enough ? innermost_term(search->facts, sum) : NULL;
+    int64_t symbolic = term ? bound_through(search, sum, term) : INT64_MAX;
     return symbolic < numeric ? symbolic : numeric;
 }
 
 int64_t facts_constant_bound(Facts *facts, Expr *expr) {
-    int effort = EFFORT;
-    int64_t bound = upper_bound(facts, expr, &effort);
+    Linear sum = LINEAR_ON_STACK;
+    linear_add(facts->context, &sum, expr, 1);
+    int64_t bound = upper_bound(&(Search){facts, EFFORT, INT64_MIN}, &sum);
     return bound < INT64_C(1) << 40 ? bound : INT64_MAX;
 }
 
 bool facts_at_most(Facts *facts, Expr *a, Expr *b) {
-    return facts_constant_bound(facts, expr_new(facts->context, OP_SUB, TYPE_INDEX, 2, (Expr *[]){a, b})) <= 0;
+    Linear sum = LINEAR_ON_STACK;
+    linear_add(facts->context, &sum, a, 1);
+    linear_add(facts->context, &sum, b, -1);
+    return upper_bound(&(Search){facts, EFFORT, 0}, &sum) <= 0;
 }
 
 static bool subscript_in_bounds(Facts *facts, Expr *subscript, const Dimension *dimension) {

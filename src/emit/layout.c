@@ -47,7 +47,9 @@ StringList layout_wrap(Arena *arena, const char *line, int indent, int width) {
     for (int margin = indent;; margin = indent + CONTINUATION_INDENT) {
         int room = width - margin > NARROWEST_PIECE / 4 ? width - margin : NARROWEST_PIECE;
         int length = left <= room ? left : find_break(line, room);
-        PUSH(arena, pieces, arena_printf(arena, "%*s%.*s", margin, "", length, line));
+        char *piece = memset(arena_alloc(arena, (size_t)margin + (size_t)length + 1), ' ', (size_t)margin);
+        memcpy(piece + margin, line, (size_t)length);
+        PUSH(arena, pieces, piece);
         if (length + 1 >= left) return pieces;
         line += length + 1;
         left -= length + 1;

@@ -8,6 +8,7 @@
 typedef struct {
     Map words;
     StringList patterns;
+    Map misses; /* what is known to match none of them */
 } WordSet;
 
 struct Names {
@@ -31,6 +32,7 @@ static const char *folded(const Names *names, const char *name) {
 
 static void add_words(Names *names, WordSet *set, StringList words) {
     Arena *arena = names->context->arena;
+    set->misses = (Map){0};
     EACH (word, words) {
         if (strpbrk(*word, "*?["))
             PUSH(arena, set->patterns, folded(names, *word));
@@ -39,12 +41,14 @@ static void add_words(Names *names, WordSet *set, StringList words) {
     }
 }
 
-static bool has_word(const WordSet *set, const char *key) {
+static bool has_word(Arena *arena, WordSet *set, const char *key) {
+    if (map_get_string(&set->misses, key)) return false;
     if (map_get_string(&set->words, key)) return true;
     EACH (pattern, set->patterns) {
         bool may_match = **pattern == *key || **pattern == '*' || **pattern == '[' || **pattern == '?';
         if (may_match && fnmatch(*pattern, key, 0) == 0) return true;
     }
+    map_put_string(arena, &set->misses, key, key);
     return false;
 }
 
@@ -73,8 +77,9 @@ void names_close_scope(Names *names) {
         map_put_string(names->context->arena, &names->visible, names->taken.items[--names->taken.count], NULL);
 }
 
-static bool is_reserved(const Names *names, const char *key, bool is_global) {
-    return has_word(&names->reserved, key) || (is_global && has_word(&names->external, key));
+static bool is_reserved(Names *names, const char *key, bool is_global) {
+    Arena *arena = names->context->arena;
+    return has_word(arena, &names->reserved, key) || (is_global && has_word(arena, &names->external, key));
 }
 
 static void occupy(Names *names, const char *key, bool is_global) {
@@ -87,6 +92,7 @@ static void occupy(Names *names, const char *key, bool is_global) {
 /* `name`, then `name_` if that is reserved, then `name_2` and so on, each cut to fit. */
 static const char *candidate(const Names *names, const char *wanted, int attempt) {
     Arena *arena = names->context->arena;
+    if (attempt == 0 && !names->longest) return wanted;
     const char *ending = attempt == 0 ? "" : attempt == 1 ? "_" : arena_printf(arena, "_%d", attempt);
     int room = names->longest ? names->longest - (int)strlen(ending) : (int)strlen(wanted);
     return arena_printf(arena, "%.*s%s", room, wanted, ending);

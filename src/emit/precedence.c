@@ -19,6 +19,7 @@ typedef LIST(Operator) OperatorList;
 
 struct Operators {
     OperatorList infix, prefix;
+    const Operator *first_infix[256]; /* that begins with each character, or NULL */
 };
 
 static int number_in(const TableNode *node) {
@@ -43,14 +44,17 @@ static OperatorList read_list(Arena *arena, const Table *table, const char *kind
 
 const Operators *operators_read(Arena *arena, const Table *table) {
     Operators *operators = NEW(arena, Operators);
-    *operators = (Operators){read_list(arena, table, "infix"), read_list(arena, table, "prefix")};
+    *operators = (Operators){read_list(arena, table, "infix"), read_list(arena, table, "prefix"), {0}};
+    for (int k = operators->infix.count - 1; k >= 0; k--)
+        operators->first_infix[(unsigned char)*operators->infix.items[k].symbol] = &operators->infix.items[k];
     return operators;
 }
 
 /* The operator that `text` begins with, between spaces. */
 static const Operator *infix_at(const Operators *operators, const char *text) {
     if (*text++ != ' ') return NULL;
-    EACH (infix, operators->infix)
+    const Operator *infix = operators->first_infix[(unsigned char)*text];
+    for (; infix && infix <= &LAST(operators->infix); infix++)
         if (*text == *infix->symbol && !strncmp(text, infix->symbol, infix->length) && text[infix->length] == ' ')
             return infix;
     return NULL;
@@ -75,7 +79,10 @@ int precedence_of(const Operators *operators, const char *text) {
     EACH (prefix, operators->prefix)
         if (*text == *prefix->symbol && strncmp(text, prefix->symbol, prefix->length) == 0) lowest = prefix->precedence;
     bool is_quoted = false;
-    for (const char *at = text; (at = strpbrk(at, depth && !is_quoted ? "()[]{}\"" : " ()[]{}\"\\")); at++) {
+    static const bool matters[256] = {
+        [' '] = 1, ['('] = 1, [')'] = 1, ['['] = 1, [']'] = 1, ['{'] = 1, ['}'] = 1, ['"'] = 1, ['\\'] = 1};
+    for (const char *at = text; *at; at++) {
+        if (!matters[(unsigned char)*at]) continue;
         if (is_quoted && *at == '\\' && at[1])
             at++;
         else if (*at == '"')

@@ -32,7 +32,8 @@ void print_line(Printer *printer, const char *format, ...) {
     EACH (piece, pieces) {
         if (printer->has_line_directives && at.source && *line != '#' && !printer->is_after_pragma)
             text_printf(&printer->text, "#line %d %s\n", at.line, layout_c_string(arena, at.source->path));
-        text_printf(&printer->text, "%s\n", *piece);
+        text_append(&printer->text, *piece);
+        text_append(&printer->text, "\n");
     }
     printer->is_after_pragma = *line == '#';
 }

@@ -10,7 +10,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { DEEPEST_EXPANSION = 64, HELPER_LINE_LENGTH = 120 };
+enum { DEEPEST_EXPANSION = 64, HELPER_LINE_LENGTH = 120, MEMO_OPERANDS = 2, MEMO_BITS = 10 };
 
 /* Stands for a helper's name until its text is known, since helpers with one text share a name. */
 #define SELF "\x01"
@@ -23,6 +23,19 @@ typedef struct Choice {
     const char *helper;    /* its name, once it is defined */
     struct Choice *next;   /* with the same name */
 } Choice;
+
+/* Unrolled code spells the same thing again and again. Texts never change, so operands are known by their addresses. */
+struct Memo {
+    const Choice *choice;
+    int count;
+    Spelled operands[MEMO_OPERANDS], result;
+};
+
+struct ConstantMemo {
+    Scalar scalar;
+    Value value;
+    Spelled result;
+};
 
 typedef struct {
     Speller *speller;
@@ -44,6 +57,8 @@ typedef struct {
 Speller *speller_new(Context *context, const Table *table, Names *names, Helpers *helpers) {
     Speller *speller = NEW(context->arena, Speller);
     *speller = (Speller){context, table, names, helpers, .operators = operators_read(context->arena, table)};
+    speller->memos = NEW_ARRAY(context->arena, struct Memo, 1 << MEMO_BITS);
+    speller->constants = NEW_ARRAY(context->arena, struct ConstantMemo, 1 << MEMO_BITS);
     speller->flags = table_words(context->arena, table, "flags", NULL);
     if (context->float_mode == FLOAT_STRICT) PUSH(context->arena, speller->flags, "strict");
     if (context->float_mode == FLOAT_FAST) PUSH(context->arena, speller->flags, "fast");
@@ -272,13 +287,12 @@ static Spelled call_helper(const Expansion *expansion, Choice *choice) {
     return spelled_atom(text_string(&call));
 }
 
-Spelled spell(Speller *speller, const char *name, Type type, Type result, int count, const Spelled *operands) {
+static Spelled spell_anew(Speller *speller, const char *name, Choice *choice, int count, const Spelled *operands) {
     Arena *arena = speller->context->arena;
-    Signature signature = {type, result};
-    Choice *choice = choose(speller, name, signature);
+    Signature signature = choice->signature;
     if (!choice->form) {
         report_error(speller->context, speller->location, "the table %s cannot spell '%s' for %s -> %s",
-                     speller->table->name, name, type_name(arena, type), type_name(arena, result));
+                     speller->table->name, name, type_name(arena, signature.type), type_name(arena, signature.result));
         return spelled_atom(name);
     }
     Expansion expansion = {speller, name, signature, choice->form, count, operands, 0};
@@ -295,6 +309,26 @@ Spelled spell(Speller *speller, const char *name, Type type, Type result, int co
     return spelled;
 }
 
+static uint64_t mixed(uint64_t hash, uint64_t bits) {
+    return (hash ^ bits) * 0x9e3779b97f4a7c15U;
+}
+
+Spelled spell(Speller *speller, const char *name, Type type, Type result, int count, const Spelled *operands) {
+    Choice *choice = choose(speller, name, (Signature){type, result});
+    if (count > MEMO_OPERANDS || !choice->form) return spell_anew(speller, name, choice, count, operands);
+    uint64_t hash = mixed(0, (uintptr_t)choice);
+    for (int k = 0; k < count; k++) hash = mixed(hash, (uintptr_t)operands[k].text);
+    struct Memo *memo = &speller->memos[hash >> (64 - MEMO_BITS)];
+    bool is_known = memo->choice == choice && memo->count == count;
+    for (int k = 0; is_known && k < count; k++)
+        is_known = memo->operands[k].text == operands[k].text && memo->operands[k].precedence == operands[k].precedence;
+    if (is_known) return memo->result;
+    Spelled spelled = spell_anew(speller, name, choice, count, operands);
+    *memo = (struct Memo){choice, count, .result = spelled};
+    for (int k = 0; k < count; k++) memo->operands[k] = operands[k];
+    return spelled;
+}
+
 const char *spell_word(Speller *speller, const char *name, Type type) {
     return spell(speller, name, type, type, 0, NULL).text;
 }
@@ -303,7 +337,7 @@ const char *spell_type(Speller *speller, Type type) {
     return spell_word(speller, "type", type);
 }
 
-Spelled spell_constant(Speller *speller, Scalar scalar, Value value) {
+static Spelled spell_new_constant(Speller *speller, Scalar scalar, Value value) {
     Type type = type_of(scalar, 1);
     bool is_float = scalar_is_float(scalar);
     if (scalar_is_truth(scalar)) return spell(speller, value.i ? "true" : "false", type, type, 0, NULL);
@@ -317,6 +351,13 @@ Spelled spell_constant(Speller *speller, Scalar scalar, Value value) {
     if (!is_negative) return magnitude;
     bool has_own_form = spell_exists(speller, "negative", type, type);
     return spell(speller, has_own_form ? "negative" : "neg", type, type, 1, &magnitude);
+}
+
+Spelled spell_constant(Speller *speller, Scalar scalar, Value value) {
+    struct ConstantMemo *memo = &speller->constants[mixed(scalar, value.u) >> (64 - MEMO_BITS)];
+    if (!memo->result.text || memo->scalar != scalar || memo->value.u != value.u)
+        *memo = (struct ConstantMemo){scalar, value, spell_new_constant(speller, scalar, value)};
+    return memo->result;
 }
 
 const char *helpers_text(Arena *arena, const Helpers *helpers) {

@@ -25,7 +25,7 @@
 
 #include "emit/names.h"
 
-/* Text that knows how tightly it binds. */
+/* Text that knows how tightly it binds. It must not change, or go out of scope, once it has been an operand. */
 typedef struct {
     const char *text;
     int precedence;
@@ -49,6 +49,8 @@ typedef struct {
     Location location; /* blamed when the table has no spelling */
     const struct Operators *operators;
     Map cache;
+    struct Memo *memos;
+    struct ConstantMemo *constants;
     int depth;
 } Speller;
 

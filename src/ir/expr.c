@@ -4,12 +4,19 @@
 #include "ir/evaluate.h"
 
 Expr *expr_new(Context *context, Op op, Type type, int count, Expr *const *args) {
-    return expr_copy(context, &(Expr){.op = op, .type = type, .count = count, .args = (Expr **)args});
+    Expr *expr = arena_alloc(context->arena, sizeof *expr + (size_t)count * sizeof(Expr *));
+    expr->op = op;
+    expr->type = type;
+    expr->count = count;
+    expr->args = (Expr **)(expr + 1);
+    for (int k = 0; k < count; k++) expr->args[k] = args[k];
+    return expr;
 }
 
 Expr *expr_copy(Context *context, const Expr *expr) {
-    Expr *copy = arena_copy(context->arena, expr, sizeof *expr);
-    copy->args = arena_copy(context->arena, expr->args, (size_t)expr->count * sizeof(Expr *));
+    Expr *copy = expr_new(context, expr->op, expr->type, expr->count, expr->args), **args = copy->args;
+    *copy = *expr;
+    copy->args = args;
     return copy;
 }
 
@@ -87,12 +94,14 @@ Expr *expr_mul(Context *context, Expr *a, Expr *b) {
 }
 
 Expr *expr_plus(Context *context, Expr *a, int64_t number) {
+    if (number == 0 && scalar_is_integer(a->type.scalar)) return a;
     bool subtracts = number < 0 && number != INT64_MIN;
     Expr *amount = expr_number(context, type_of(a->type.scalar, 1), subtracts ? -number : number);
     return expr_binary(context, subtracts ? OP_SUB : OP_ADD, a, amount);
 }
 
 Expr *expr_times(Context *context, Expr *a, int64_t number) {
+    if (number == 1 && scalar_is_integer(a->type.scalar)) return a;
     return expr_mul(context, a, expr_number(context, type_of(a->type.scalar, 1), number));
 }
 

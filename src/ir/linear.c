@@ -2,6 +2,8 @@
 
 #include "ir/walk.h"
 
+#include <stdlib.h>
+
 /* Larger numbers stay inside atoms, so that no sum or product here can overflow. */
 static const int64_t largest = INT64_C(1) << 30;
 
@@ -41,13 +43,17 @@ static void gather(Context *context, Linear *sum, Expr *expr, int64_t scale) {
     add_term(context, sum, expr, scale);
 }
 
+void linear_add(Context *context, Linear *sum, Expr *expr, int64_t scale) {
+    gather(context, sum, expr, scale);
+    int kept = 0;
+    EACH (term, sum->terms)
+        if (term->coefficient) sum->terms.items[kept++] = *term;
+    sum->terms.count = kept;
+}
+
 Linear linear_of(Context *context, Expr *expr) {
     Linear sum = {0};
-    gather(context, &sum, expr, 1);
-    int kept = 0;
-    EACH (term, sum.terms)
-        if (term->coefficient) sum.terms.items[kept++] = *term;
-    sum.terms.count = kept;
+    linear_add(context, &sum, expr, 1);
     return sum;
 }
 
@@ -70,15 +76,45 @@ Expr *linear_expr(Context *context, Linear sum) {
     return total ? expr_plus(context, total, sum.constant) : expr_index(context, 0);
 }
 
+static bool is_term(const Expr *expr, const Term *term) {
+    int64_t size = llabs(term->coefficient);
+    if (size == 1) return expr == term->atom;
+    return expr->op == OP_MUL && expr->args[0] == term->atom && expr_is_number(expr->args[1], size);
+}
+
+/* Whether linear_expr would plainly build `expr` again, as it does for most. It is taken apart from its end. */
+static bool is_spelled_as(Linear sum, const Expr *expr) {
+    if (sum.constant) {
+        if (expr->op != (sum.constant > 0 ? OP_ADD : OP_SUB) || !expr_is_number(expr->args[1], llabs(sum.constant)))
+            return false;
+        expr = expr->args[0];
+    }
+    int left = sum.terms.count;
+    for (int is_added = 0; is_added < 2; is_added++)
+        for (int k = sum.terms.count - 1; k >= 0; k--) {
+            const Term *term = &sum.terms.items[k];
+            if ((term->coefficient > 0) != is_added) continue;
+            if (--left == 0) return is_added && is_term(expr, term);
+            if (expr->op != (is_added ? OP_ADD : OP_SUB) || !is_term(expr->args[1], term)) return false;
+            expr = expr->args[0];
+        }
+    return false;
+}
+
 Expr *linear_tidy(Context *context, Expr *expr) {
     bool is_sum = expr->op == OP_ADD || expr->op == OP_SUB || expr->op == OP_MUL || expr->op == OP_NEG;
     if (!is_sum || !type_equal(expr->type, TYPE_INDEX)) return expr;
-    Expr *tidied = linear_expr(context, linear_of(context, expr));
+    Linear sum = LINEAR_ON_STACK;
+    linear_add(context, &sum, expr, 1);
+    if (is_spelled_as(sum, expr)) return expr;
+    Expr *tidied = linear_expr(context, sum);
     return expr_equal(tidied, expr) ? expr : tidied;
 }
 
 bool linear_difference(Context *context, Expr *a, Expr *b, int64_t *difference) {
-    Linear sum = linear_of(context, expr_new(context, OP_SUB, a->type, 2, (Expr *[]){a, b}));
+    Linear sum = LINEAR_ON_STACK;
+    gather(context, &sum, a, 1);
+    linear_add(context, &sum, b, -1);
     *difference = sum.constant;
     return sum.terms.count == 0;
 }

@@ -14,7 +14,11 @@ typedef struct {
     int64_t constant;
 } Linear;
 
+/* An empty sum that needs no memory from the arena while it is short. It lasts as long as the block that it is in. */
+#define LINEAR_ON_STACK ((Linear){{(Term[8]){{0}}, 0, 8}, 0})
+
 Linear linear_of(Context *context, Expr *expr);
+void linear_add(Context *context, Linear *sum, Expr *expr, int64_t scale);
 Expr *linear_expr(Context *context, Linear sum);
 /* A scalar i64 expression with like terms gathered. Any other expression comes back as it is. */
 Expr *linear_tidy(Context *context, Expr *expr);

@@ -62,17 +62,40 @@ static bool is_simple(const Stmt *stmt) {
     return stmt->kind == STMT_ASSIGN || (stmt->kind == STMT_DECLARE && stmt->value);
 }
 
+typedef struct {
+    Context *context;
+    VarList *vars;
+} Inputs;
+
+static bool note_input(Expr *expr, void *data) {
+    const Inputs *inputs = data;
+    if (expr->var && var_is_writable(expr->var)) vars_add(inputs->context, inputs->vars, expr->var);
+    return false;
+}
+
+/* Most nodes are in subscripts, and need not be searched. */
+static bool holds_vector(const Expr *expr, const Expr *part) {
+    if (expr->op == part->op && expr->var == part->var && expr_equal(expr, part)) return true;
+    for (int k = 0; k < expr->count && expr->op != OP_RAMP && expr->op != OP_BROADCAST; k++)
+        if (expr->args[k]->type.lanes > 1 && holds_vector(expr->args[k], part)) return true;
+    return false;
+}
+
 static bool name_load(Context *context, Expr *load, Block rest, Block *out) {
-    int users = 0, end = 0;
+    VarList inputs = {0};
+    expr_visit(load, note_input, &(Inputs){context, &inputs});
+    Stmt *users[REACH];
+    int count = 0, end = 0;
     while (end < rest.count && end < REACH && is_simple(rest.items[end])) {
         Stmt *stmt = rest.items[end++];
-        users += expr_contains(stmt->value, load);
-        if (stmt->kind == STMT_ASSIGN && expr_uses(load, stmt->target->var)) break;
+        if (holds_vector(stmt->value, load)) users[count++] = stmt;
+        const Var *changed = stmt->kind == STMT_ASSIGN ? stmt->target->var : NULL;
+        if (changed && vars_contain(&inputs, changed)) break;
     }
-    if (users < 2) return false;
+    if (count < 2) return false;
     const Var *array = is_widened_load(load) ? load->args[0]->var : load->var;
     Expr *name = block_let(context, out, array ? arena_printf(context->arena, "%s_lanes", array->name) : "at", load);
-    for (int i = 0; i < end; i++) rest.items[i]->value = expr_replace(context, rest.items[i]->value, load, name);
+    for (int i = 0; i < count; i++) users[i]->value = expr_replace(context, users[i]->value, load, name);
     return true;
 }
 

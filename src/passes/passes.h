@@ -12,7 +12,7 @@ typedef struct {
     PassFunction *run;
 } Pass;
 
-/* Runs passes in order, verifying after each and honouring --dump-after. Stops, with false, at a user's error. */
+/* Runs passes in order, verifying the result and honouring --dump-after. Stops, with false, at a user's error. */
 bool passes_run(Context *context, Kernel *kernel, const Machine *machine, const Pass *passes, int count);
 
 /* Schedules and lowers a kernel for C or Fortran. Afterwards no statement is `is_next` or `is_zeroed`, loops are

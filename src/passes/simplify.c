@@ -10,7 +10,8 @@ enum { LARGEST_INLINED = 16 };
 
 typedef struct {
     Facts *facts;
-    Map values; /* lets that are replaced by their values */
+    Map values;  /* lets that are replaced by their values */
+    Map simpler; /* the result for each min and max, since statements share many */
     bool inlines_indices;
 } Simplifier;
 
@@ -40,7 +41,12 @@ static Expr *simplify_expr(Context *context, Expr *expr, void *data) {
         facts_range(simplifier->facts, expr->args[0]).low >= 0 &&
         facts_range(simplifier->facts, expr->args[1]).low >= 0)
         return expr_binary(context, OP_REM, expr->args[0], expr->args[1]);
-    return type_equal(expr->type, TYPE_INDEX) ? simplify_index(simplifier->facts, expr) : expr;
+    if (!type_equal(expr->type, TYPE_INDEX) || !expr->count) return expr;
+    if (expr->op != OP_MIN && expr->op != OP_MAX) return simplify_index(simplifier->facts, expr);
+    Expr *simpler = map_get(&simplifier->simpler, expr);
+    if (!simpler)
+        map_put(context->arena, &simplifier->simpler, expr, simpler = simplify_index(simplifier->facts, expr));
+    return simpler;
 }
 
 static bool is_data(Expr *expr, void *unused) {

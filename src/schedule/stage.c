@@ -234,7 +234,7 @@ static Stmt *add_loop(Stage *stage, Block **body, const char *suffix, Expr *star
 static bool build_copy(Stage *stage, Block *copy, Stmt **along) {
     Context *context = stage->context;
     const Machine *machine = stage->scheduler->machine;
-    Expr *keys[MAX_RANK], *source[MAX_RANK], *guard = NULL, *tile = NULL;
+    Expr *keys[MAX_RANK] = {0}, *source[MAX_RANK], *guard = NULL, *tile = NULL;
     Block *body = copy;
     Stmt *lanes = NULL;
     int bytes = type_bytes(stage->array->type), fastest = stage->order[stage->rank - 1];

@@ -231,13 +231,29 @@ static void describe_isas(File *file, const Entry *entry) {
     EACH (table, family) describe_isa(arena, fields_item(file->fields, "levels"), *table);
 }
 
-static bool lower(Context *context, const Entry *entries, int count) {
+/* ISAs that differ only in how they spell operations, as sse2 and sse4 do, need one lowering between them. */
+static bool lowers_alike(const Generation *generation, const Variant *done, const Variant *next) {
+    const Tunings *tunings = &generation->options.tunings;
+    if (tunings->entries.count || tunings->instances.count || generation->context->dump_after) return false;
+    size_t skipped = offsetof(Machine, is_gpu);
+    return !done->kernel->schedules.count && !memcmp((const char *)done->machine + skipped,
+                                                     (const char *)next->machine + skipped, sizeof(Machine) - skipped);
+}
+
+static bool lower(const Generation *generation, const Entry *entries, int count) {
+    Context *context = generation->context;
     static const Pass last_passes[] = {{"split_vectors", pass_split_vectors}, {"registers", pass_relieve_registers}};
     for (const Entry *entry = entries; entry < entries + count; entry++)
-        EACH (variant, entry->variants)
-            if (!passes_lower_for_cpu(context, variant->kernel, variant->machine) ||
-                !passes_run(context, variant->kernel, variant->machine, last_passes, COUNT_OF(last_passes)))
+        for (int k = 0; k < entry->variants.count; k++) {
+            const Variant *variant = &entry->variants.items[k];
+            if (k && lowers_alike(generation, variant - 1, variant)) {
+                *variant->kernel = *variant[-1].kernel;
+                variant->kernel->applied.selector = variant->machine->isa;
+            } else if (!passes_lower_for_cpu(context, variant->kernel, variant->machine) ||
+                       !passes_run(context, variant->kernel, variant->machine, last_passes, COUNT_OF(last_passes))) {
                 return false;
+            }
+        }
     return true;
 }
 
@@ -283,7 +299,7 @@ void emit_c(Generation *generation) {
     int count = generation->entries.count, box_count = generation->options.has_mpi ? count : 0;
     Entry *boxes = NEW_ARRAY(context->arena, Entry, count);
     if (!file || (box_count && !mpi_divide(generation, file->names, boxes))) return;
-    if (!lower(context, generation->entries.items, count) || !lower(context, boxes, box_count)) return;
+    if (!lower(generation, generation->entries.items, count) || !lower(generation, boxes, box_count)) return;
     fields_flag(file->fields, "has_mpi", box_count);
     if (box_count) mpi_describe_file(generation, file->fields);
     fields_text(file->fields, "structs", foreign_define_structs(file->plain, generation));
