@@ -6,6 +6,6 @@ floats are multiplied and reduced only where the result is exact, so neither fus
 To cover a new feature, add one function marked @expression, @statement or @shape (see features.py).
 """
 
-from . import expressions, functions, loops, reductions, shapes, statements, storage, vectors  # noqa: F401
+from . import expressions, functions, lanes, loops, reductions, shapes, statements, storage, vectors  # noqa: F401
 from .kernel import Kernel, render_file  # noqa: F401
 from .shapes import random_kernel  # noqa: F401

@@ -55,7 +55,7 @@ class Nest:
         return f" {clause}" * self.kernel.chance(0.5)
 
 
-@directive(cpu=0.8)
+@directive(cpu=0.8, gpu=0.5)
 def timetile(nest):
     need(re.search(r"\brepeat\b", nest.text))
     tile = ", ".join(str(nest.pick([4, 8, 16, 40])) for _ in range(nest.pick([len(nest.loops)] * 3 + [1, 2])))
