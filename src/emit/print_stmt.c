@@ -129,9 +129,13 @@ static void print_declaration(Printer *printer, const Stmt *stmt) {
         print_array(printer, var);
         return;
     }
-    const char *type = spell_type(printer->speller, var->type), *value = print_text(printer, stmt->value);
+    const char *type = spell_type(printer->speller, var->type);
+    Spelled value = print_expr(printer, stmt->value);
+    if (printer->holds_loads && stmt->value->op == OP_RUN &&
+        spell_exists(printer->speller, "held", var->type, var->type))
+        value = spell(printer->speller, "held", var->type, var->type, 1, &value);
     print_line(printer, "%s%s %s = %s;", var->kind == VAR_LET ? "const " : "", type, names_declare(printer->names, var),
-               value);
+               value.text);
 }
 
 static const char *update_text(Printer *printer, const Stmt *stmt, const char *manner) {

@@ -26,6 +26,7 @@ struct Printer {
     Map used;          /* the variables that expressions have named */
     Location location; /* of the statement in hand */
     bool is_after_pragma;
+    bool holds_loads; /* a variable that names a load gets it through the entry `held`, if there is one */
 };
 
 /* With no hooks and lines of 120 columns. */

@@ -357,10 +357,10 @@ static void add_whole_grid(Tiling *tiling, Block *block) {
     MoveList moves = {0};
     EACH (field, tiling->stencil->fields) {
         int sides = plan_shifts(tiling->plan, *field, tiling->stencil->sweeps.count) ? 2 : 1;
-        for (int side = 0; side < sides && plan_has_window(tiling->plan, *field); side++)
+        for (int side = 0; side < sides; side++)
             PUSH(context->arena, moves, {{.field = *field}, view_shifted(tiling, block, *field, number(tiling, side))});
     }
-    views_copy(tiling, block, moves, tiling->hull);
+    if (tiling->plan->is_copied) views_copy(tiling, block, moves, tiling->hull);
     tiling_add_steps(tiling, block);
 }
 

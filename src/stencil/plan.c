@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+enum { NARROWEST_TILE = 256 };
 enum { PORTABLE_VECTOR_BYTES = 16, MOST_DEFAULT_JAM = 4, MOST_JAMMED_TAPS = 64, ADDRESS_REGISTERS = 12 };
 
 int plan_tiled_axes(const Stencil *stencil) {
@@ -48,6 +49,7 @@ static int default_jam(const Stencil *stencil) {
 TileShape plan_default_shape(const Stencil *stencil, const Machine *machine) {
     int point_bytes = 0, reach = MAX(stencil->below[0] + stencil->above[0], 2);
     EACH (field, stencil->fields) point_bytes += scalar_bytes((*field)->array->type.scalar);
+    EACH (coefficient, stencil->coefficients) point_bytes += scalar_bytes(coefficient->place->type.scalar);
     int in_l1 = machine->l1_bytes / 2 / point_bytes;
     TileShape shape = {.jam = machine->vector_bytes ? default_jam(stencil) : 1};
     if (stencil->rank == 1) {
@@ -55,8 +57,8 @@ TileShape plan_default_shape(const Stencil *stencil, const Machine *machine) {
         shape.tile[0] = MAX(in_l1, 2048);
     } else if (stencil->rank == 2) {
         shape.depth = MAX(96 / reach, 4);
-        shape.tile[0] = roundup(8, shape.jam);
-        shape.tile[1] = MAX(in_l1 / shape.tile[0] / 64 * 64, 256);
+        shape.tile[0] = roundup(MAX(MIN(in_l1 / NARROWEST_TILE, 8), 4) - shape.jam / 2, shape.jam);
+        shape.tile[1] = MAX(in_l1 / shape.tile[0] / 64 * 64, NARROWEST_TILE);
     } else {
         shape.depth = MAX(12 / reach, 3);
         shape.tile[0] = roundup(3, shape.jam);

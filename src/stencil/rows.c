@@ -134,10 +134,15 @@ static void row_point(const Tiling *tiling, const Rows *rows, int row, const Stm
     point[0] = index_plus(tiling->context, point[0], row);
 }
 
+/* Where rows shift along themselves, the ends of all the rows may be moved before and after their middles. */
+static bool moves_ends_apart(const Tiling *tiling) {
+    return tiling->rank == 2;
+}
+
 static void move_row_ends(const Tiling *tiling, Block *block, const Stage *stage, const Rows *rows, Box box) {
     Context *context = tiling->context;
     int last = tiling->rank - 1;
-    if (expr_equal(box.low[last], box.high[last])) return;
+    if (moves_ends_apart(tiling) || expr_equal(box.low[last], box.high[last])) return;
     EACH (move, stage->moves) {
         Box ends = view_clip(tiling, move->from.field, box);
         Stmt *loop = block_loop(context, block, tiling->names[last], ends.low[last], ends.high[last], 1);
@@ -223,15 +228,17 @@ static void add_last_vectors(Tiling *tiling, Block *block, const Stage *stage, c
 static void add_whole_vectors(Tiling *tiling, Block *block, const Stage *stage, const Rows *rows) {
     Context *context = tiling->context;
     int axis = tiling->rank - 1, lanes = tiling->plan->lanes;
-    Expr *before = index_plus(context, box_extent(context, stage->run, axis), -lanes - 1);
-    before = index_greatest(context, before, expr_index(context, 0));
+    Expr *before = index_plus(context, box_extent(context, stage->run, axis), -lanes);
     before = expr_times(context, expr_binary(context, OP_DIV, before, expr_index(context, lanes)), lanes);
-    Expr *end =
-        index_name(context, rows->slots, tiling->names[axis], "_last", expr_add(context, stage->run.low[axis], before));
+    Expr *spare = expr_binary(context, OP_AND, box_extent(context, stage->run, axis), expr_index(context, lanes - 1));
+    Expr *is_ragged = expr_binary(context, OP_NE, spare, expr_index(context, 0));
+    Expr *end = expr_ternary(context, OP_CHOOSE, is_ragged, expr_add(context, stage->run.low[axis], before),
+                             stage->run.high[axis]);
+    end = index_name(context, rows->slots, tiling->names[axis], "_last", end);
     Stmt *vectors = block_loop(context, block, tiling->names[axis], stage->run.low[axis], end, lanes);
     Expr *first = expr_var(context, vectors->var);
     add_storing_loop(tiling, &vectors->body, stage, rows, first, expr_plus(context, first, lanes));
-    add_last_vectors(tiling, block, stage, rows, end);
+    add_last_vectors(tiling, block_if(context, block, is_ragged), stage, rows, end);
 }
 
 static void add_overlapping_vectors(Tiling *tiling, Block *block, const Stage *stage, const Rows *rows) {
@@ -255,10 +262,17 @@ static void add_row_loop(Tiling *tiling, Block *block, const Stage *stage, const
     move_row_ends(tiling, block, stage, rows, part_after(stage, last));
 }
 
+static bool may_repeat(const Tiling *tiling, const Stage *stage) {
+    return stage->is_repeatable && !tiling->stencil->reductions.count;
+}
+
 static void add_outer_loops(Tiling *tiling, Block *block, const Stage *stage, Expr *start, Expr *end, Rows rows) {
     Context *context = tiling->context;
     Stmt *outer = block_loop(context, block, tiling->names[0], start, end, rows.count);
     rows.first[0] = expr_var(context, outer->var);
+    if (rows.count > 1 && may_repeat(tiling, stage))
+        rows.first[0] = index_name(context, &outer->body, tiling->names[0], "_group",
+                                   index_least(context, rows.first[0], index_plus(context, end, -rows.count)));
     rows.slots = &outer->body;
     Block inside = {0}, *body = &inside;
     if (tiling->rank == 3) {
@@ -279,6 +293,19 @@ static bool overlaps_last_vector(const Tiling *tiling, const Sweep *sweep) {
            !loop_why_not_lanes(tiling->context, &loop);
 }
 
+/* The last group of rows overlaps the one before, where that does no harm. */
+static Expr *end_of_fast_rows(const Tiling *tiling, const Stage *stage, const Rows *fast) {
+    Context *context = tiling->context;
+    Expr *start = stage->run.low[0], *end = stage->run.high[0], *count = expr_index(context, fast->count);
+    Expr *height = box_extent(context, stage->run, 0), *length = box_extent(context, stage->run, tiling->rank - 1);
+    Expr *fits = fast->are_long ? expr_binary(context, OP_GE, length, expr_index(context, tiling->plan->lanes)) : NULL;
+    if (fast->count > 1 && may_repeat(tiling, stage))
+        fits = expr_both(context, fits, expr_binary(context, OP_GE, height, count));
+    else if (fast->count > 1)
+        end = expr_sub(context, end, expr_binary(context, OP_REM, height, count));
+    return fits ? expr_ternary(context, OP_CHOOSE, fits, end, start) : end;
+}
+
 /* The fast loop takes what it can, and a plain one the rest. */
 static void add_jammed_loops(Tiling *tiling, Block *block, const Stage *stage) {
     Context *context = tiling->context;
@@ -287,14 +314,7 @@ static void add_jammed_loops(Tiling *tiling, Block *block, const Stage *stage) {
     bool has_fast = fast.count > 1 || fast.are_long;
     for (int axis = 0; axis < tiling->rank; axis++) has_fast &= !sweep_is_thin(context, stage->sweep, axis);
     if (has_fast) {
-        Expr *odd = expr_binary(context, OP_REM, box_extent(context, stage->run, 0), expr_index(context, fast.count));
-        Expr *rest = fast.count > 1 ? expr_sub(context, end, odd) : end;
-        if (fast.are_long) {
-            Expr *length = box_extent(context, stage->run, tiling->rank - 1);
-            Expr *is_long = expr_binary(context, OP_GE, length, expr_index(context, tiling->plan->lanes));
-            rest = expr_ternary(context, OP_CHOOSE, is_long, rest, start);
-        }
-        rest = index_name(context, block, tiling->names[0], "_rest", rest);
+        Expr *rest = index_name(context, block, tiling->names[0], "_rest", end_of_fast_rows(tiling, stage, &fast));
         add_outer_loops(tiling, block, stage, start, rest, fast);
         LAST(*block)->is_outlined = !tiling->stencil->reductions.count;
         start = rest;
@@ -302,12 +322,20 @@ static void add_jammed_loops(Tiling *tiling, Block *block, const Stage *stage) {
     add_outer_loops(tiling, block, stage, start, end, (Rows){.count = 1});
 }
 
+static void move_part(const Tiling *tiling, Block *block, const Stage *stage, Box part, int axis) {
+    if (!stage->moves.count || index_is_at_most(tiling->context, part.high[axis], part.low[axis])) return;
+    if (axis)
+        block = block_if(tiling->context, block, expr_binary(tiling->context, OP_LT, part.low[axis], part.high[axis]));
+    views_copy(tiling, block, stage->moves, part);
+}
+
 void tiling_add_rows(Tiling *tiling, Block *block, const Stage *stage) {
     int last = tiling->rank - 1;
-    for (int axis = 0; axis < last; axis++) views_copy(tiling, block, stage->moves, part_before(stage, axis));
+    int apart = last + moves_ends_apart(tiling);
+    for (int axis = 0; axis < apart; axis++) move_part(tiling, block, stage, part_before(stage, axis), axis);
     if (last)
         add_jammed_loops(tiling, block, stage);
     else
         add_row_loop(tiling, block, stage, &(Rows){.count = 1});
-    for (int axis = last - 1; axis >= 0; axis--) views_copy(tiling, block, stage->moves, part_after(stage, axis));
+    for (int axis = apart - 1; axis >= 0; axis--) move_part(tiling, block, stage, part_after(stage, axis), axis);
 }

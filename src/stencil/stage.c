@@ -32,8 +32,11 @@ static void find_views(const Tiling *tiling, Block *block, Stage *stage, Expr *s
         *source = view_after(tiling, block, tap->field, step, kind, number);
         *target = view_after(tiling, block, tap->field, step, kind, number + 1);
         bool is_replaced = sweep_replaces(stage->sweep, tap->field);
-        if (is_replaced && !is_sole_writer(tiling, stage->sweep, tap->field))
-            PUSH(context->arena, stage->moves, {*source, *target});
+        bool moves_once = is_sole_writer(tiling, stage->sweep, tap->field);
+        if (is_replaced && (!moves_once || kind == STEP_FIRST)) PUSH(context->arena, stage->moves, {*source, *target});
+        if (is_replaced && moves_once && kind == STEP_FIRST)
+            PUSH(context->arena, stage->moves,
+                 {*source, view_shifted(tiling, block, tap->field, expr_index(context, 0))});
         if (sweep_writes(stage->sweep, tap->field))
             stage->is_repeatable &= is_replaced && (source->buffer != target->buffer || source->grid);
     }
@@ -55,11 +58,22 @@ static Box needed_points(const Tiling *tiling, const Stage *stage, Expr *step, c
     return box;
 }
 
+/* So along this axis the box is inhabited, and lies within every tile. */
+static bool spans_written(const Tiling *tiling, Box box, int axis) {
+    return axis && !tiling->tile.low[axis] && expr_equal(box.low[axis], tiling->written.low[axis]) &&
+           expr_equal(box.high[axis], tiling->written.high[axis]);
+}
+
 /* The sweep's own points among `all`. If there are none, the bounds still divide `all` in two. */
 static Box computed_points(const Tiling *tiling, Block *block, Box all, Box own, Box limit) {
     Context *context = tiling->context;
     Box run = all;
     for (int axis = 0; axis < tiling->rank; axis++) {
+        if (spans_written(tiling, own, axis)) {
+            run.low[axis] = own.low[axis];
+            run.high[axis] = own.high[axis];
+            continue;
+        }
         if (!index_is_at_most(context, own.low[axis], limit.low[axis])) {
             Expr *low = index_least(context, index_greatest(context, own.low[axis], all.low[axis]), all.high[axis]);
             run.low[axis] = index_name(context, block, tiling->names[axis], "_from", low);
@@ -76,6 +90,7 @@ static void add_stage(Tiling *tiling, Block *block, Expr *step, StepKind kind, i
     Context *context = tiling->context;
     const SweepPlan *plan = &tiling->plan->sweeps[number];
     Stage stage = {.sweep = tiling->stencil->sweeps.items[number]};
+
     find_views(tiling, block, &stage, step, kind, number);
     Box own = box_of_sweep(stage.sweep, tiling->rank), limit = needed_points(tiling, &stage, step, plan);
     Expr *lag[MAX_AXES];
@@ -109,6 +124,8 @@ static void add_middle_steps(Tiling *tiling, Block *block, int first, Expr *end)
         return;
     }
     Stmt *loop = block_loop(context, block, "step", expr_index(context, first), end, 1);
+    if (tiling->rank == 2 && tiling->plan->method == METHOD_CHUNKS)
+        tiling_add_prefetches(tiling, &loop->body, expr_var(context, loop->var));
     add_step(tiling, &loop->body, expr_var(context, loop->var), STEP_MIDDLE);
 }
 
@@ -159,7 +176,7 @@ static void add_direct_steps(Tiling *tiling, Block *block) {
 
 void tiling_add_steps(Tiling *tiling, Block *block) {
     const Plan *plan = tiling->plan;
-    if (plan->method == METHOD_PIPELINE && !plan->is_copied && plan->most_shifts) {
+    if (!plan->is_copied && plan->most_shifts) {
         add_direct_steps(tiling, block);
         return;
     }

@@ -241,6 +241,25 @@ static bool add_tap(Recogniser *recogniser, Sweep *sweep, const Field *layout, c
     return true;
 }
 
+static bool is_not_plain_index(Expr *expr, void *data) {
+    const Sweep *sweep = data;
+    if (!expr->var) return expr_may_fault(expr);
+    for (int axis = 0; axis < MAX_AXES; axis++)
+        if (expr->var == sweep->indices[axis]) return false;
+    return expr->var->kind != VAR_VALUE;
+}
+
+static void note_if_coefficient(Context *context, Stencil *stencil, Sweep *sweep, Expr *place) {
+    EACH (known, stencil->coefficients)
+        if (known->place->var == place->var) return;
+    for (int d = 0; d < place->count; d++)
+        if (expr_visit(place->args[d], is_not_plain_index, sweep)) return;
+    for (int axis = 0; axis < stencil->rank; axis++)
+        if (!expr_uses(place, sweep->indices[axis])) return;
+    if (place->type.lanes == 1 && var_is_parameter(place->var))
+        PUSH(context->arena, stencil->coefficients, {sweep, place});
+}
+
 static bool add_sweep(Recogniser *recogniser, Nest *nest, const Map *layouts) {
     Context *context = recogniser->context;
     Sweep *sweep = NEW(context->arena, Sweep);
@@ -250,6 +269,7 @@ static bool add_sweep(Recogniser *recogniser, Nest *nest, const Map *layouts) {
     EACH (access, accesses) {
         const Field *layout = map_get(layouts, access->place->var);
         if (layout && !add_tap(recogniser, sweep, layout, access)) return false;
+        if (!layout) note_if_coefficient(context, recogniser->stencil, sweep, access->place);
     }
     PUSH(context->arena, recogniser->stencil->sweeps, sweep);
     return true;

@@ -35,6 +35,12 @@ typedef struct {
     LIST(Tap) taps;
 } Sweep;
 
+/* The first read of an array that is only read, and that has an element for each point. */
+typedef struct {
+    const Sweep *sweep;
+    Expr *place; /* its subscripts use only the sweep's indices and by-value parameters */
+} Coefficient;
+
 typedef struct {
     Stmt *loop; /* what was recognised */
     Var *time;  /* its index, or NULL if it is a lone forall */
@@ -42,6 +48,7 @@ typedef struct {
     Block lets; /* of each step, which read no field; they may all come before its first sweep */
     LIST(Field *) fields;
     LIST(Sweep *) sweeps;
+    LIST(Coefficient) coefficients;
     Block reductions;                     /* one update for each scalar from outside that the sweeps reduce into */
     int below[MAX_AXES], above[MAX_AXES]; /* how far from a point its value after one step may come from; >= 0 */
     bool has_moving_bounds;               /* some bound uses the time or one of `lets` */

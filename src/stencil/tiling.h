@@ -4,6 +4,8 @@
 #include "stencil/box.h"
 #include "stencil/plan.h"
 
+enum { LINE_BYTES = 64 };
+
 /* A place where the values of a field are. */
 typedef struct {
     const Field *field;
@@ -63,6 +65,11 @@ Box tiling_name_box(const Tiling *tiling, Block *block, Box box, const char *low
 
 /* Runs every step of the pass on the current tile. */
 void tiling_add_steps(Tiling *tiling, Block *block);
+
+/* prefetch.c */
+
+/* In two dimensions: asks for this step's share of what the next tile will load from memory. */
+void tiling_add_prefetches(const Tiling *tiling, Block *block, Expr *step);
 
 /* rows.c */
 

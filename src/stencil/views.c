@@ -6,8 +6,6 @@
 
 #include <sys/param.h>
 
-enum { LINE_BYTES = 64 };
-
 /* Rows start on cache lines, and an odd number of lines apart, so that they do not compete for the same sets.
  * In two dimensions, neighbours also stay clear of a multiple of 4 KB, where loads would wait for unrelated stores. */
 static Expr *padded_row(const Tiling *tiling, Block *block, Expr *extent, Scalar element) {

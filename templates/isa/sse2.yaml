@@ -41,6 +41,10 @@ spell:
   call: $out(${mm}_$a($in($b), $in($c)))
   as_floats: {f32: $a, f64: $a, 32bit: ($T<f32>)$a, 64bit: ($T<f64>)$a}
 
+  # A named load in a hot loop. gcc would load it again for each use, and a stencil is bound by its loads.
+  held:
+    vector !partial !truth: |
+      $unary { __asm__("" : "+v"(a)); return a; }
   broadcast:
     float: ${mm}_set1_${kind}($a)
     int 64bit !64B: |

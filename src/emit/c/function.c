@@ -277,6 +277,7 @@ static void print_outlined(Printer *outer, Stmt *loop) {
                      .earlier = caller->earlier};
     Printer *printer = function_printer(outer, &part);
     printer->location = outer->location;
+    printer->holds_loads = true;
     print_plain_stmt(printer, loop);
     Passing passing = {0};
     pass_variables(outer, printer, block_of(outer->context, loop), &passing);
