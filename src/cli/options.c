@@ -55,10 +55,16 @@ bool options_ranks(Arena *arena, const char *text, CommandLine *line, RankGrid *
     return false;
 }
 
+static const char *target_names(Arena *arena) {
+    StringList names = {0};
+    for (const Target *target = target_list(); target->name; target++) PUSH(arena, names, target->name);
+    return layout_join(arena, names, ", ");
+}
+
 static void add_shared(Context *context, OptionList *options, CommandLine *line, RawOptions *raw) {
     GenerateOptions *generate = &line->generate;
     const Option shared[] = {
-        {"target", 't', "TARGET", "c, cuda, opencl or fortran", .items = &raw->targets},
+        {"target", 't', "TARGET", target_names(context->arena), .items = &raw->targets},
         {"define", 'D', "NAME=VALUE", "set a param, or a choice of the scheduler", .list = &raw->definitions},
         {"include", 'I', "DIR", "look for imports in DIR too", .list = &context->include_folders},
         {"kernel", 'k', "NAME", "take only this kernel; may be repeated", .items = &generate->kernels},
@@ -184,9 +190,7 @@ static bool apply_targets(Arena *arena, const CommandSyntax *syntax, const RawOp
             PUSH(arena, line->targets, target->name);
             continue;
         }
-        StringList names = {0};
-        for (target = target_list(); target->name; target++) PUSH(arena, names, target->name);
-        options_usage_error("there is no target '%s'; there are %s", *name, layout_join(arena, names, ", "));
+        options_usage_error("there is no target '%s'; there are %s", *name, target_names(arena));
         return false;
     }
     if (line->targets.count) line->generate.target = line->targets.items[0];

@@ -1,6 +1,9 @@
 
 /* What {{stem}}{{#is_cuda}}_cuda{{/is_cuda}}.py calls. Each gives null, or the reason for a failure. The aliases keep a library that Python has
  * already loaded from standing in for a kernel of the same name. */
+{{^is_cuda}}
+#pragma GCC diagnostic ignored "-Wmissing-prototypes"
+{{/is_cuda}}
 {{#is_cuda}}
 
 struct kg_python_pointer {

@@ -14,10 +14,10 @@ cd more || exit
 cat >Makefile <<'END'
 include $(shell kgenc --print-datadir)/kgenc.mk
 sub/x_c_KGENCFLAGS = --split --bind python
-sources: sub/x.h sub/x.py $(KGENC_ISAS:%=sub/x_%.c) sub/x.cu sub/x_cuda.h sub/x_cl.c sub/x_cl.h sub/x.f90
+sources: sub/x.h sub/x.py $(KGENC_ISAS:%=sub/x_%.c) sub/x.cu sub/x_cuda.h sub/x_hip.h sub/x_cl.c sub/x_cl.h sub/x.f90
 END
 make -j8 | tee log
-[ "$(grep -c 'kgenc sub/x.kdl' log)" = 4 ] || fail "kgenc did not run once for each target"
+[ "$(grep -c 'kgenc sub/x.kdl' log)" = 5 ] || fail "kgenc did not run once for each target"
 expect_idle . make -j8
 expect_status 2 make sub/x_c.f90
 expect_text stderr "put --bind fortran in sub/x_KGENCFLAGS"
