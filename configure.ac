@@ -16,6 +16,8 @@ AC_PROG_YACC
 PKG_CHECK_MODULES([YAML], [yaml-0.1])
 PKG_CHECK_MODULES([JANSSON], [jansson])
 PKG_CHECK_MODULES([ISL], [isl])
+# isl asks for -lgmp, but Debian's package of it does not bring that.
+AC_CHECK_LIB([isl], [isl_ctx_alloc], [:], [AC_MSG_ERROR([cannot link with $ISL_LIBS; is libgmp-dev installed?])], [$ISL_LIBS])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 AC_CACHE_CHECK([for Python 3 with NumPy], [ac_cv_path_PYTHON],

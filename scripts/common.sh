@@ -4,7 +4,7 @@ set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 jobs=$(nproc)
 
-build_packages=(gcc g++ make autoconf automake pkg-config flex bison libyaml-dev libjansson-dev libisl-dev)
+build_packages=(gcc g++ make autoconf automake pkg-config flex bison libyaml-dev libjansson-dev libisl-dev libgmp-dev)
 target_packages=(gfortran pocl-opencl-icd ocl-icd-opencl-dev)
 
 # install_packages [PACKAGE]...: those above, and these.
