@@ -116,17 +116,21 @@ static void print_device(FILE *stream, const KgenRow *row) {
 
 static void print_notes(FILE *stream, const KgenReport *report) {
     int noisy = 0;
-    bool is_cached = false;
+    bool is_cached = false, has_noisy_team = false;
     fputc('\n', stream);
     for (const KgenRow *row = report->items; row != report->items + report->count; row++) {
         const KgenRow *earlier = report->items;
         while (!is_same_device(earlier, row)) earlier++;
         if (earlier == row) print_device(stream, row);
         noisy += row->measurement.is_noisy;
+        has_noisy_team |= row->measurement.is_noisy && row->threads > 1;
         is_cached |= kgen_row_rate(row, row->bytes) > 1.2 * row->peak_bytes;
     }
     if (is_cached) fputs("Well over 100% of memory's bandwidth means data in cache; --cold empties it.\n", stream);
     if (noisy) fputs("warning: a spread over 5% is noisy; try --pin, or a quieter machine.\n", stream);
+    if (has_noisy_team)
+        fputs("On a busy one, threads wait long for each other; try --threads 1, or OMP_WAIT_POLICY=passive.\n",
+              stream);
 }
 
 void kgen_report_table(FILE *stream, const KgenReport *report) {
