@@ -410,6 +410,9 @@ const char *module_build(Driver *driver, const ModuleRequest *request) {
     module_build_all(driver, &build, 1, 0);
     if (build.failure && driver->context->diagnostics.error_count == errors)
         report_error(driver->context, NOWHERE, "%s", build.failure);
+    if (build.failure && (strstr(build.failure, "CL/cl.h: No such") || strstr(build.failure, "CL/cl.h' file not")))
+        report_note(driver->context, NOWHERE,
+                    "OpenCL's headers are not installed; Debian has them in ocl-icd-opencl-dev");
     return build.path;
 }
 
