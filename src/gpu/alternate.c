@@ -98,8 +98,7 @@ static void extend_to_whole(Context *context, Block loops, Expr *place, Var *sec
     for (int k = 0; k < loops.count; k++) {
         Stmt *loop = loops.items[k];
         const Dimension *dimension = &array->dimensions[array->is_column_major ? array->rank - 1 - k : k];
-        Expr *index = expr_var(context, loop->var),
-             *end = linear_tidy(context, expr_add(context, dimension->lower, dimension->extent));
+        Expr *index = expr_var(context, loop->var), *end = gpu_dimension_end(context, dimension);
         if (!expr_equal(loop->start, dimension->lower))
             is_inside = expr_both(context, is_inside, expr_binary(context, OP_GE, index, loop->start));
         if (!expr_equal(loop->end, end))

@@ -26,7 +26,8 @@ libcompiler_a_SOURCES += \
     src/gpu/stage.c \
     src/gpu/storage.c \
     src/gpu/team.c \
-    src/gpu/time_pass.c \
+    src/gpu/time_geometry.c src/gpu/time_pass.c src/gpu/time_pass.h \
+    src/gpu/time_steps.c \
     src/gpu/timetile.c \
     src/gpu/timetile.h \
     src/gpu/wide.c

@@ -267,6 +267,29 @@ Stmt *nest_reorder(Context *context, Block nest, Block outermost) {
     return order.items[0];
 }
 
+Expr *gpu_add_loop(Context *context, Block **inside, const char *name, int start, int end) {
+    if (end - start == 1) return expr_index(context, start);
+    Stmt *loop = gpu_unrolled_loop(context, name, end);
+    loop->start = expr_index(context, start);
+    block_add(context, *inside, loop);
+    *inside = &loop->body;
+    return expr_var(context, loop->var);
+}
+
+Block *gpu_add_if(Context *context, Block *block, Expr *condition) {
+    if (!condition || expr_is_number(condition, 1)) return block;
+    block_add(context, block, stmt_if(context, condition, (Block){0}));
+    return &LAST(*block)->body;
+}
+
+Expr *gpu_is_between(Context *context, Expr *value, Expr *low, Expr *end) {
+    return expr_both(context, expr_binary(context, OP_GE, value, low), expr_binary(context, OP_LT, value, end));
+}
+
+Expr *gpu_dimension_end(Context *context, const Dimension *dimension) {
+    return linear_tidy(context, expr_add(context, dimension->lower, dimension->extent));
+}
+
 bool gpu_divides_by_variable(const Expr *expr) {
     bool divides = expr->op == OP_DIV || expr->op == OP_REM || expr->op == OP_MOD;
     return divides && !scalar_is_float(expr->type.scalar) && expr->args[1]->op != OP_CONST;

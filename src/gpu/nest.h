@@ -37,6 +37,13 @@ bool gpu_divides_by_variable(const Expr *expr);
 Block block_from(Block block, int first);
 /* `for name in 0..count`, which the target's compiler is to unroll. */
 Stmt *gpu_unrolled_loop(Context *context, const char *name, int64_t count);
+/* Adds such a loop to `*inside`, which then becomes its body, and gives its index. One iteration needs no loop. */
+Expr *gpu_add_loop(Context *context, Block **inside, const char *name, int start, int end);
+/* Gives the block where statements go that are to run under `condition`, which may be NULL. */
+Block *gpu_add_if(Context *context, Block *block, Expr *condition);
+/* low <= value < end */
+Expr *gpu_is_between(Context *context, Expr *value, Expr *low, Expr *end);
+Expr *gpu_dimension_end(Context *context, const Dimension *dimension);
 /* `all && more`, without the terms of `more` that `all` has already. */
 Expr *gpu_also(Context *context, Expr *all, Expr *more);
 /* Adds `body` to `out`, under `condition` unless that is NULL or true. */

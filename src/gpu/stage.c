@@ -273,7 +273,7 @@ static Expr *subscript_at(Context *context, const Box *box, int d, const Map *or
 static Expr *is_inside(Launch *launch, const Box *box, int d, Expr *first, Expr *last) {
     Context *context = launch->context;
     const Dimension *dimension = &box->stage->array->dimensions[d];
-    Expr *end = linear_tidy(context, expr_add(context, dimension->lower, dimension->extent));
+    Expr *end = gpu_dimension_end(context, dimension);
     Expr *least = nest_bound(context, launch->plan->root, box->sides[d].base, false);
     int64_t margin;
     bool is_above =

@@ -8,6 +8,8 @@
 #include <string.h>
 
 enum { MOST_DEPTH = 32, MOST_PATCH = 16, MOST_REGISTERS = 1024, USUAL_REGISTERS = 72 };
+/* On a multiprocessor by default. That gives each 128 registers, of which the planes take the usual number. */
+enum { RESIDENT_THREADS = 512 };
 
 int timetile_axis(const Stencil *stencil, int plane_axis) {
     return plane_axis == COLUMNS ? stencil->rank - 1 : stencil->rank == 3 ? 1 : -1;
@@ -366,7 +368,8 @@ static const char *write_directive(Scheduler *scheduler, const Stmt *loop, const
     const char *threads = plane_knobs(scheduler, loop, tiling, false),
                *work = plane_knobs(scheduler, loop, tiling, true);
     int tiles = gpu_knob(scheduler, loop, "tiles", tiling->tiles, (const int64_t[]){512, 1024, 2048, 4096, 0});
-    int resident = gpu_knob(scheduler, loop, "resident", 1, (const int64_t[]){1, 2, 3, 4, 0});
+    int resident = RESIDENT_THREADS / (tiling->threads[ROWS] * tiling->threads[COLUMNS]);
+    resident = gpu_knob(scheduler, loop, "resident", resident, (const int64_t[]){1, 2, 3, 4, 0});
     bool is_tiled = schedule_try(scheduler, "timetile %s by %d threads %s work %s tiles %d resident %d", loop->label,
                                  depth, threads, work, tiles, resident);
     return is_tiled ? NULL : scheduler->refusal;
