@@ -46,16 +46,27 @@ static void pass_schedule(Context *context, Kernel *kernel, const Machine *machi
 }
 
 static const Pass passes[] = {
-    {"indices", pass_inline_indices},    {"schedule", pass_schedule},
-    {"unroll-inner", pass_unroll_inner}, {"promote-inner", pass_promote_arrays},
-    {"simplify-inner", pass_simplify},   {"accumulate", pass_hold_accumulators},
-    {"threads", pass_form_teams},        {"branches", pass_share_between_branches},
-    {"exits", pass_move_exits},          {"narrow", pass_narrow_integers},
-    {"vectorize", pass_vectorize},       {"unroll", pass_unroll},
-    {"promote", pass_promote_arrays},    {"ramps", pass_narrow_ramps},
-    {"transpose", pass_transpose},       {"simplify", pass_simplify},
-    {"names", pass_name_values},         {"remarks", pass_remark_on_accesses},
-    {"storage", pass_place_arrays},      {"alignment", pass_prove_alignment},
+    {"indices", pass_inline_indices},
+    {"schedule", pass_schedule},
+    {"unroll-inner", pass_unroll_inner},
+    {"promote-inner", pass_promote_arrays},
+    {"simplify-inner", pass_simplify},
+    {"accumulate", pass_hold_accumulators},
+    {"threads", pass_form_teams},
+    {"branches", pass_share_between_branches},
+    {"exits", pass_move_exits},
+    {"narrow", pass_narrow_integers},
+    {"vectorize", pass_vectorize},
+    {"horizontal", pass_defer_horizontal},
+    {"unroll", pass_unroll},
+    {"promote", pass_promote_arrays},
+    {"ramps", pass_narrow_ramps},
+    {"transpose", pass_transpose},
+    {"simplify", pass_simplify},
+    {"names", pass_name_values},
+    {"remarks", pass_remark_on_accesses},
+    {"storage", pass_place_arrays},
+    {"alignment", pass_prove_alignment},
 };
 
 bool passes_lower_for_cpu(Context *context, Kernel *kernel, const Machine *machine) {

@@ -46,6 +46,8 @@ PassFunction pass_share_between_branches;
 PassFunction pass_move_exits;
 PassFunction pass_narrow_integers;
 PassFunction pass_vectorize;
+/* Moves the last step of reductions in lanes out of the loops around them. */
+PassFunction pass_defer_horizontal;
 /* Avoids vectors of i64 where ramps are compared or converted. */
 PassFunction pass_narrow_ramps;
 /* Turns groups of strided accesses into contiguous ones and shuffles. */

@@ -69,6 +69,12 @@ static bool is_crowded(Context *context, const Stmt *loop, const Machine *machin
     return 3 * carried > machine->vector_registers;
 }
 
+static bool keep_in_place(Stmt *stmt, void *unused) {
+    (void)unused;
+    stmt->is_outlined = false;
+    return false;
+}
+
 /* Gives whether a crowded loop stands in the block, outside other loops. */
 static bool relieve(Context *context, Block block, const Machine *machine) {
     bool has_crowded = false;
@@ -85,7 +91,10 @@ static bool relieve(Context *context, Block block, const Machine *machine) {
         }
         bool is_within = relieve(context, stmt->body, machine);
         is_within |= relieve(context, stmt->otherwise, machine);
-        stmt->is_outlined |= is_within && stmt->kind == STMT_LOOP && stmt->mode == LOOP_PLAIN;
+        if (is_within && stmt->kind == STMT_LOOP && stmt->mode == LOOP_PLAIN) {
+            block_visit(stmt->body, keep_in_place, NULL);
+            stmt->is_outlined = true;
+        }
         has_crowded |= is_within && stmt->kind == STMT_IF;
     }
     return has_crowded;

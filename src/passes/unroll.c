@@ -70,7 +70,12 @@ static void unroll(Context *context, Stmt *loop, Block *out, void *data) {
     if (!jumps && !loop->factor) loop->mode = LOOP_UNROLLED;
     if (!jumps && loop->factor > 1) {
         Block group = loop_replicate(context, loop, expr_var(context, loop->var), loop->factor);
+        bool has_pairs = loop->is_jammed && loop->factor > 4 && block_has_loops(loop->body);
         out = loop_take_groups(unroller->facts, loop, loop->factor, group, out, true);
+        /* Single rows have too few totals to keep a processor busy. */
+        if (has_pairs)
+            out = loop_take_groups(unroller->facts, loop, 2,
+                                   loop_replicate(context, loop, expr_var(context, loop->var), 2), out, true);
     }
     block_add(context, out, loop);
 }

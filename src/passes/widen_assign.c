@@ -43,14 +43,28 @@ static Stmt *keep_extreme(Context *context, const Stmt *stmt, Expr *target, Expr
     return kept;
 }
 
-/* One lane of a vector. Numbers go through memory, where a lane costs one load. */
+static bool is_read_at_ramps(const Expr *vector) {
+    for (int d = 0; d < vector->count; d++)
+        if ((vector->args[d]->type.lanes > 1 && vector->args[d]->op != OP_RAMP) || expr_may_fault(vector->args[d]))
+            return false;
+    return vector->op == OP_LOAD && !var_is_writable(vector->var);
+}
+
+/* One lane of a vector. Numbers go through memory, where a lane costs one load, unless they are there already. */
 static Expr *lane_of(Context *context, Block *out, const char *name, Expr *vector, Expr *lane) {
     if (vector->type.lanes == 1) return vector;
     if (vector->op == OP_BROADCAST) return vector->args[0];
-    if (vector->op == OP_RAMP) return expr_binary(context, OP_EXTRACT, vector, lane);
+    if (vector->op == OP_RAMP)
+        return expr_add(context, vector->args[0],
+                        expr_mul(context, expr_convert(context, vector->type.scalar, lane), vector->args[1]));
     if (vector->op == OP_CONVERT && vector->type.scalar == SCALAR_I64 &&
         scalar_is_integer(vector->args[0]->type.scalar))
         return expr_convert(context, SCALAR_I64, lane_of(context, out, name, vector->args[0], lane));
+    if (is_read_at_ramps(vector) && !vector->mask) {
+        Expr *subscripts[MAX_RANK];
+        for (int d = 0; d < vector->count; d++) subscripts[d] = lane_of(context, out, name, vector->args[d], lane);
+        return expr_load(context, vector->var, subscripts, NULL);
+    }
     if (vector->type.scalar == SCALAR_BOOL)
         return expr_binary(context, OP_EXTRACT, block_let(context, out, name, vector), lane);
     Var *lanes =
@@ -73,7 +87,7 @@ static void assign_lane_by_lane(Widener *widener, const Stmt *stmt, Expr *target
         loop->body = block_of(context, stmt_if(context, lane_of(context, out, "on", active.mask, lane), loop->body));
     } else if (!stmt->is_atomic) {
         loop->mode = LOOP_UNROLLED;
-        loop->factor = 4;
+        loop->factor = widener->lanes > 8 ? 8 : 0;
     }
     block_add(context, out, loop);
 }

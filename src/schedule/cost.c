@@ -152,7 +152,7 @@ static double access_cycles(const LaneModel *model, Expr *load, bool is_write) {
     for (int d = 0; d < load->count; d++) is_gather |= expr_visit(load->args[d], is_inner_data, (LaneModel *)model);
     Expr *stride = is_gather ? NULL : cost_stride(context, load, model->loop);
     int64_t elements;
-    if (!stride) return (is_write ? 2 : 0.8) * model->lanes;
+    if (!stride) return (is_write || scalar_bytes(load->type.scalar) < 4 ? 2.2 : 0.8) * model->lanes;
     if (!expr_is_integer(stride, &elements) || llabs(elements) > 4 * SHORT_TRIPS)
         return strided_cycles(model, load, is_write);
     if (llabs(elements) <= 1) return elements < 0 ? whole + 1 : whole;
@@ -243,11 +243,11 @@ static bool reduces(Context *context, const Variance *variance, Stmt *loop) {
     return false;
 }
 
-double cost_in_lanes(Facts *facts, const Machine *machine, Stmt *loop, Block around, int lanes) {
+double cost_in_lanes(Facts *facts, const Machine *machine, Stmt *loop, Block around, int lanes, double runs) {
     LaneModel model = {facts, machine, variance_of(facts->context, loop), loop, around, {0}, lanes};
     double vectors = ceil(cost_trips(facts, loop) / lanes);
     return vectors * (0.3 + block_cycles(&model, loop->body)) +
-           (reduces(facts->context, model.variance, loop) ? 10 : 0);
+           (reduces(facts->context, model.variance, loop) ? 10 / runs : 0);
 }
 
 typedef struct {

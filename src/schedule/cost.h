@@ -18,8 +18,9 @@ Expr *cost_stride(Context *context, const Expr *load, Stmt *loop);
 bool cost_has_stride(Context *context, const Expr *load, Stmt *loop, int64_t stride);
 /* The cycles for one iteration of a loop, leaving out the loops inside it, in scalar code. */
 double cost_of_statements(Block block);
-/* The cycles for the whole of `loop` in vectors of `lanes`. `around` are the loops that it could change places with. */
-double cost_in_lanes(Facts *facts, const Machine *machine, Stmt *loop, Block around, int lanes);
+/* The cycles for the whole of `loop` in vectors of `lanes`. `around` are the loops that it could change places with,
+ * and the lanes of its reductions are joined once for every `runs` of it. */
+double cost_in_lanes(Facts *facts, const Machine *machine, Stmt *loop, Block around, int lanes, double runs);
 /* An f64 that estimates, just before the loop, the cycles it will take as it is scheduled. */
 Expr *cost_cycles(Facts *facts, Stmt *loop);
 /* The same as a guess, for one iteration. */

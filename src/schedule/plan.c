@@ -165,8 +165,9 @@ static void unroll_tiny_loops(Plan *plan, Block block) {
     }
 }
 
-/* A short scalar loop that scatters into a small array waits on its own updates. */
-static void mark_scatter(Plan *plan) {
+/* A short scalar loop spends much of its time on counting, or if it scatters into a small array, on waiting for its own
+ * updates. */
+static void mark_scalar_loop(Plan *plan) {
     Block band = plan_band(plan, plan->root);
     Stmt *loop = LAST(band);
     if (!loop->is_forall || block_has_loops(loop->body) || cost_of_statements(loop->body) > TINY_TRIPS ||
@@ -185,6 +186,8 @@ static void mark_scatter(Plan *plan) {
              {loop, LOOP_PLAIN, plan_size(plan, loop, "copies", 4, 1, 16), array});
         return;
     }
+    if (plan->machine->vector_bytes && cost_of_statements(loop->body) <= 3)
+        plan_mark(plan, loop, LOOP_UNROLLED, plan_size(plan, loop, "unroll", 4, 1, 16));
 }
 
 static void write_markings(Plan *plan) {
@@ -235,7 +238,7 @@ static void plan_nest(Plan *plan) {
         return;
     }
     EACH (lanes, chosen) peel_boundaries(plan, *lanes);
-    if (!chosen.count) mark_scatter(plan);
+    if (!chosen.count) mark_scalar_loop(plan);
     hand_out_threads(plan);
     write_markings(plan);
 }

@@ -29,6 +29,21 @@ static Block movable_around(const Plan *plan, Stmt *loop) {
     return around;
 }
 
+/* The runs of the loop that add to the same totals. */
+static double runs_per_total(const Chooser *chooser, Stmt *loop) {
+    Block band = plan_band(chooser->plan, loop);
+    VarList outputs = block_outputs(chooser->plan->context, loop->body);
+    bool are_exact = true;
+    EACH (output, outputs) {
+        if ((*output)->is_array) return 1;
+        are_exact &= scalar_is_integer((*output)->type.scalar);
+    }
+    double runs = 1;
+    for (int i = 0; band.items[i] != loop; i++)
+        runs = are_exact || band.items[i]->is_forall ? runs * fmax(1, cost_trips(chooser->facts, band.items[i])) : 1;
+    return runs;
+}
+
 static double in_lanes(const Chooser *chooser, Stmt *loop) {
     Plan *plan = chooser->plan;
     if (loop->kind != STMT_LOOP || loop->mode != LOOP_PLAIN || cost_trips(chooser->facts, loop) < 2) return INFINITY;
@@ -36,9 +51,11 @@ static double in_lanes(const Chooser *chooser, Stmt *loop) {
     if (reason && loop->is_forall && !block_has_loops(loop->body))
         kernel_remark(plan->context, plan->scheduler->kernel, loop->location, "'%s' is not vectorised, because %s",
                       loop->label, reason);
-    return reason ? INFINITY
-                  : cost_in_lanes(chooser->facts, plan->machine, loop, movable_around(plan, loop),
-                                  loop_natural_lanes(plan->scheduler, loop));
+    if (reason) return INFINITY;
+    int lanes = loop_natural_lanes(plan->scheduler, loop);
+    while (lanes > 2 && lanes >= 2 * cost_trips(chooser->facts, loop)) lanes /= 2;
+    return cost_in_lanes(chooser->facts, plan->machine, loop, movable_around(plan, loop), lanes,
+                         runs_per_total(chooser, loop));
 }
 
 static double choose_in_block(const Chooser *chooser, Block block, Block *chosen);

@@ -98,12 +98,17 @@ static Stmt *long_inner_loop(const Shape *shape, ExprList *streamed) {
     return NULL;
 }
 
+static bool has_bounds_from(Stmt *stmt, void *loop) {
+    const Var *index = ((Stmt *)loop)->var;
+    return stmt->kind == STMT_LOOP && (expr_uses(stmt->start, index) || expr_uses(stmt->end, index));
+}
+
 /* The nearest forall around the lanes whose iterations use the same vectors as each other; or NULL. */
 static Stmt *reusing_loop(const Shape *shape, Block around, ExprList loads) {
     for (int i = around.count - 1; i >= 0; i--) {
         Stmt *loop = around.items[i];
         if (!loop->is_forall || loop->mode != LOOP_PLAIN || loop->step != 1) continue;
-        if (expr_uses(stmt_trip_count(shape->context, shape->lanes), loop->var)) continue;
+        if (stmt_visit(shape->lanes, has_bounds_from, loop)) continue;
         EACH (load, loads)
             if (!depends_on(shape, *load, loop)) return loop;
     }
@@ -119,10 +124,11 @@ static Block band_above(const Shape *shape) {
 
 typedef struct {
     Context *context;
-    int carried;    /* the most values that an inner loop takes from one iteration to the next */
-    bool has_chain; /* one of them goes through more than an update, so that its latency binds */
-    bool is_rolled; /* an inner loop will not be unrolled */
-    double cycles;  /* for one iteration of each loop */
+    int carried;        /* the most values that an inner loop takes from one iteration to the next */
+    bool has_chain;     /* one of them goes through more than an update, so that its latency binds */
+    bool is_rolled;     /* an inner loop will not be unrolled */
+    double cycles;      /* for one iteration of each loop */
+    bool has_short_sum; /* a rolled innermost loop does little but add to one value */
 } Load;
 
 static bool weigh(Stmt *stmt, void *data) {
@@ -133,6 +139,9 @@ static bool weigh(Stmt *stmt, void *data) {
     if (outputs.count > load->carried) load->carried = outputs.count;
     load->is_rolled |= stmt->kind == STMT_WHILE || !plan_is_tiny(load->context, stmt);
     load->cycles += cost_of_statements(stmt->body);
+    load->has_short_sum |= stmt->kind == STMT_LOOP && !plan_is_tiny(load->context, stmt) &&
+                           !block_has_loops(stmt->body) && outputs.count == 1 && !outputs.items[0]->is_array &&
+                           cost_of_statements(stmt->body) <= FEW_CYCLES;
     return false;
 }
 
@@ -153,6 +162,7 @@ static int interleaving(const Shape *shape) {
     if (load.is_rolled && load.carried == 1 && load.cycles <= FEW_CYCLES) count = 8;
     if (load.is_rolled && !load.has_chain && load.cycles > FEW_CYCLES)
         count = load.cycles <= 4 * FEW_CYCLES && cost_has_math(shape->lanes->body) ? 2 : registers / 16;
+    if (load.has_short_sum && count < 4) count = 4;
     if (shape->reduces) load.carried += block_outputs(shape->context, shape->lanes->body).count;
     while (count > 1 && count * load.carried > registers * 3 / 4) count /= 2;
     if (cost_has_gather(shape->context, shape->lanes)) count = 1;
@@ -394,6 +404,33 @@ static bool shape_window(const Shape *shape) {
     return true;
 }
 
+/* Adds the arrays whose strided loads a long inner loop makes again in each iteration, inside another loop. */
+static void find_reread(const Shape *shape, Block block, VarList *arrays) {
+    EACH (item, block) {
+        Stmt *repeating = *item;
+        if (repeating->kind != STMT_LOOP) continue;
+        find_reread(shape, repeating->body, arrays);
+        EACH (load, shape->loads) {
+            if (!is_long(shape, repeating) || expr_uses(*load, repeating->var) ||
+                cost_has_stride(shape->context, *load, shape->lanes, 1))
+                continue;
+            EACH (inner, repeating->body)
+                if ((*inner)->kind == STMT_LOOP && !plan_is_tiny(shape->context, *inner) &&
+                    expr_uses(*load, (*inner)->var) && facts_most_trips(plan_facts(shape->plan), *inner) != INT64_MAX)
+                    vars_add(shape->context, arrays, (*load)->var);
+        }
+    }
+}
+
+static void shape_plain(const Shape *shape, int registers) {
+    VarList arrays = {0};
+    int lanes = mark_lanes(shape, registers);
+    find_reread(shape, shape->lanes->body, &arrays);
+    Stmt *groups = arrays.count ? plan_split(shape->plan, shape->lanes, lanes, "_group") : NULL;
+    for (int i = 0; groups && i < arrays.count; i++)
+        PUSH(shape->context->arena, shape->plan->stagings, {arrays.items[i], groups});
+}
+
 /* Several rows share the vectors that they all read, as in a product of a matrix and a vector. */
 static void shape_reduction(const Shape *shape) {
     Block around = sharing_loops_around(shape->context, shape->plan->scheduler->kernel, shape->lanes);
@@ -428,11 +465,11 @@ bool plan_shape(Plan *plan, Stmt *lanes) {
         return shape_column_walk(&shape, inner);
     if (is_across) plan_mark(plan, inner, LOOP_UNROLLED, 16 / type_bytes(streamed.items[0]->type));
     if (!shape_transposition(&shape) && rows && !plan_is_tiny(plan->context, rows) &&
-        cost_of_iteration(plan_facts(plan), lanes) < 20 * FEW_CYCLES) {
+        (cost_of_iteration(plan_facts(plan), lanes) < 20 * FEW_CYCLES || load_of(&shape).cycles <= FEW_CYCLES)) {
         move_just_outside(&shape, rows);
         mark_register_tile(&shape, rows);
         return true;
     }
-    if (!shape_window(&shape)) mark_lanes(&shape, is_across ? 2 : interleaving(&shape));
+    if (!shape_window(&shape)) shape_plain(&shape, is_across ? 2 : interleaving(&shape));
     return true;
 }
