@@ -34,6 +34,5 @@ kgen.pc: runtime/kgen.pc.in Makefile
 	$(AM_V_GEN)sed -e 's|@version[@]|$(VERSION)|' \
 	    -e "s|@includedir_from_libdir[@]|$(call relative_path,$(libdir),$(includedir))|" \
 	    $(srcdir)/runtime/kgen.pc.in >$@
-EXTRA_DIST += runtime/kgen.pc.in
 CLEANFILES += kgen.pc
 dist_man_MANS += man/kgen-run.1 man/libkgen.3

@@ -1,6 +1,5 @@
 # Every file under templates/ becomes part of the compiler. The folders are prerequisites so that a removal counts.
 template_paths = $(shell find $(srcdir)/templates)
-EXTRA_DIST += templates src/emit/embed.sh
 nodist_libcompiler_a_SOURCES += embedded_templates.c
 CLEANFILES += embedded_templates.c
 

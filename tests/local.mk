@@ -6,7 +6,6 @@ TEST_CACHE = $(abs_builddir)/tests/cache
 AM_TESTS_ENVIRONMENT = export KGENC='$(abs_builddir)/kgenc' top_srcdir='$(abs_srcdir)' \
     top_builddir='$(abs_builddir)' PYTHON='$(PYTHON)' PYTHONDONTWRITEBYTECODE=1 \
     XDG_CACHE_HOME='$(TEST_CACHE)' XDG_CONFIG_HOME='$(abs_builddir)/tests/config';
-EXTRA_DIST += tests/lib.sh
 
 clean-local:
 	rm -rf tests/cache

@@ -1,5 +1,4 @@
 TESTS += tests/analysis/prove.py
-EXTRA_DIST += tests/analysis/prove.py
 
 if HAVE_CMOCKA
 check_PROGRAMS += tests/analysis/questions

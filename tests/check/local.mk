@@ -2,5 +2,3 @@ CHECK_TESTS = tests/check/faults.py tests/check/wrong_code.py tests/check/record
     tests/check/suite.py tests/check/pitfalls.py tests/check/ulp.py tests/check/huge.sh tests/check/races.py \
     tests/check/cross.py
 TESTS += $(CHECK_TESTS)
-EXTRA_DIST += $(CHECK_TESTS) tests/check/cases.py tests/check/pitfalls.kdl tests/check/huge.c tests/check/huge.kdl \
-    tests/check/huge_cuda.cu tests/check/fuzz_npy.c

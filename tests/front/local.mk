@@ -4,8 +4,6 @@ tests_front_dump_ir_LDADD = $(COMPILER_LIBS)
 front_tests = tests/front/layouts.py tests/front/limits.py tests/front/manual.py tests/front/messages.py \
     tests/front/text.sh tests/front/values.py
 TESTS += $(front_tests)
-EXTRA_DIST += $(front_tests) tests/front/cases.py tests/front/fuzz.c tests/front/layouts.kdl \
-    tests/front/messages tests/front/values
 
 if HAVE_CMOCKA
 check_PROGRAMS += tests/front/interface

@@ -1,1 +1,1 @@
-TESTS += tests/manual/examples.py tests/manual/references.py tests/manual/tools.sh
+TESTS += tests/manual/examples.py tests/manual/pages.sh tests/manual/references.py tests/manual/tools.sh

@@ -1,8 +1,6 @@
 RUNTIME_TESTS = tests/runtime/runner.py tests/runtime/probes.py tests/runtime/building.py tests/runtime/targets.py \
     tests/runtime/cuda.py tests/runtime/declarations.sh tests/runtime/on-gpu.sh
 TESTS += $(RUNTIME_TESTS)
-EXTRA_DIST += $(RUNTIME_TESTS) tests/runtime/harness.py tests/runtime/kernels.kdl \
-    tests/runtime/mock_nvidia.c tests/runtime/mock_module.c bench/runtime/harness.py bench/runtime/kernels.kdl
 
 if HAVE_CMOCKA
 check_PROGRAMS += tests/runtime/measure

@@ -1,2 +1,1 @@
 TESTS += tests/schedule/results.sh tests/schedule/explain.py
-EXTRA_DIST += tests/schedule/results.sh tests/schedule/explain.py tests/schedule/directives.kdl tests/schedule/shapes.kdl

@@ -1,1 +1,0 @@
-EXTRA_DIST += bench/fortran/plain.f90 bench/fortran/race_fortran.py
