@@ -36,7 +36,7 @@ def main() -> None:
     parser.add_argument("-D", "--define", action="append", default=[], metavar="NAME=VALUE")
     parser.add_argument("--seconds", type=float, default=1, help="of turns for each kernel")
     parser.add_argument("--only-build", action="store_true")
-    parser.set_defaults(threads=1, case="")
+    parser.set_defaults(threads=1, case="", march="native", isa="native")
     options = parser.parse_args()
     names = options.kernels or sorted(re.findall(r"^(?:void|float) (\w+)\(", (BENCH / "plain.c").read_text(), re.M))
     builder = Builder(options)
