@@ -19,7 +19,7 @@ from race import BENCH, ROOT, Builder, Runner, race, run  # noqa: E402
 def runners(builder: Builder, source: Path) -> list[Runner]:
     """The reference, ours, and the plain loops."""
     name, ours = source.stem, builder.folder / f"{source.stem}.f90"
-    run(builder.kgenc(source, "--isa=scalar", "-o", ours.with_suffix(".c")))  # for its header
+    run([builder.options.build / "kgenc", source, "--isa=scalar", "-o", ours.with_suffix(".c")])  # for its header
     run(builder.kgenc(source, "-o", ours))
     shim = builder.shim(source)
     flags = ["-O3", "-march=native", f"-J{builder.folder}"]

@@ -41,6 +41,7 @@ Var *var_stacked(Context *context, const Var *var, const char *suffix, Expr *cou
         extents[rank] = var->dimensions[d].extent;
     }
     stack->is_column_major = var->is_column_major && !count;
+    stack->is_overrun = var->is_overrun;
     var_shape(context, stack, rank, lowers, extents);
     return stack;
 }

@@ -50,6 +50,7 @@ typedef struct Var {
     const Record *record; /* the struct whose fields the innermost dimension of a parameter runs over, or NULL */
     bool is_texture;      /* an `in` array that a GPU should read through its read-only cache */
     Storage storage;      /* of a parameter */
+    bool is_overrun;      /* subscripts may run on into the next row, so only the offset is in bounds */
     bool is_total;        /* a vector of partial sums, of which only the total of all lanes matters */
 } Var;
 

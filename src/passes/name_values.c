@@ -126,7 +126,7 @@ static Block name_loads(Context *context, Block block) {
 }
 
 void pass_name_values(Context *context, Kernel *kernel, const Machine *machine) {
-    (void)machine;
     block_visit(kernel->body, name_tile_end, context);
-    kernel->body = name_loads(context, kernel->body);
+    /* In Fortran a shared vector would tie its users into one loop over lanes, whose sums then stay in memory. */
+    if (machine->isa) kernel->body = name_loads(context, kernel->body);
 }

@@ -69,7 +69,10 @@ static bool may_overrun(const Scheduler *scheduler, Stmt *outer, const Stmt *inn
 
 bool loops_are_flat(const Scheduler *scheduler, Stmt *outer, Stmt *inner) {
     Context *context = scheduler->context;
-    if (strcmp(scheduler->machine->target, "fortran") == 0 || !can_fuse_nested(outer, inner)) return false;
+    /* In Fortran the arrays lose their shape, which is a fair price only where the rows are too short for lanes. */
+    bool keeps_shapes =
+        strcmp(scheduler->machine->target, "fortran") == 0 && !expr_is_integer(stmt_trip_count(context, inner), NULL);
+    if (keeps_shapes || !can_fuse_nested(outer, inner)) return false;
     Block trial = block_copy(context, inner->body, NULL);
     block_rewrite_exprs(context, trial, flatten,
                         &(Fusion){context, outer, inner, expr_index(context, 0), scheduler->machine->is_gpu});
@@ -101,9 +104,12 @@ static bool fuse_nested(Scheduler *scheduler, Stmt *outer, Stmt *inner, const ch
     Block body = {0};
     if (loops_are_flat(scheduler, outer, inner)) {
         AccessList accesses = block_accesses(context, inner->body, NULL);
-        EACH (access, accesses) vars_add(context, &scheduler->overrun, access->place->var);
-        block_rewrite_exprs(context, inner->body, flatten,
-                            &(Fusion){context, outer, inner, index, scheduler->machine->is_gpu});
+        Fusion fusion = {context, outer, inner, index, scheduler->machine->is_gpu};
+        EACH (access, accesses) {
+            vars_add(context, &scheduler->overrun, access->place->var);
+            access->place->var->is_overrun |= runs_flat(&fusion, access->place);
+        }
+        block_rewrite_exprs(context, inner->body, flatten, &fusion);
     } else {
         recover_index(context, &body, outer, OP_DIV, index, width);
         recover_index(context, &body, inner, OP_REM, index, width);

@@ -241,17 +241,29 @@ spell:
       end function
 
   libm_suffix: {f32: f, f64: ""}
-  fma: |
-    elemental real($T) function $self(a, b, c) result(r)
-      real($T), value :: a, b, c
-      interface
-        pure real($T) function libm(a, b, c) bind(C, name="fma$libm_suffix")
-          import :: $T
-          real($T), value :: a, b, c
-        end function
-      end interface
-      r = libm(a, b, c)
-    end function
+  fma:
+    f32: |
+      ! The product is exact in double precision. The sum is rounded to odd, so that rounding it again does no harm.
+      elemental real(f32) function $self(a, b, c) result(r)
+        real(f32), value :: a, b, c
+        real(f64) :: p, s, t, lost
+        p = real(a, f64) * b
+        s = p + c
+        t = s - p
+        lost = ((p - (s - t)) + (c - t)) * s
+        r = real(transfer(ior(transfer(s, 0_i64) - merge(1_i64, 0_i64, lost < 0), merge(1_i64, 0_i64, abs(lost) > 0)), s), f32)
+      end function
+    any: |
+      elemental real($T) function $self(a, b, c) result(r)
+        real($T), value :: a, b, c
+        interface
+          pure real($T) function libm(a, b, c) bind(C, name="fma$libm_suffix")
+            import :: $T
+            real($T), value :: a, b, c
+          end function
+        end interface
+        r = libm(a, b, c)
+      end function
   sqrt: sqrt($a)
   floor: |
     elemental real($T) function $self(a) result(r)

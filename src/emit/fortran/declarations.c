@@ -25,14 +25,20 @@ static const char *dimension_text(Writer *writer, const Var *array, int position
                         is_open ? "*" : fortran_any_kind(writer, last).text);
 }
 
+static const char *flat_shape(Writer *writer, const Var *array) {
+    Context *context = writer->context;
+    if (array->leading) return "(0:*)";
+    Expr *last = linear_tidy(context, expr_plus(context, var_element_count(context, array), -1));
+    return arena_printf(context->arena, "(0:%s)", fortran_any_kind(writer, last).text);
+}
+
 const char *fortran_shape(Writer *writer, const Var *array) {
     Arena *arena = writer->context->arena;
     StringList dimensions = {0};
+    bool is_deferred = array->space == SPACE_WORK && !names_of(writer->printer->names, array);
+    if (fortran_is_flat(array)) return is_deferred ? "(:)" : flat_shape(writer, array);
     for (int position = 0; position < array->rank; position++)
-        PUSH(arena, dimensions,
-             array->space == SPACE_WORK && !names_of(writer->printer->names, array)
-                 ? ":"
-                 : dimension_text(writer, array, position));
+        PUSH(arena, dimensions, is_deferred ? ":" : dimension_text(writer, array, position));
     return array->rank ? arena_printf(arena, "(%s)", layout_join(arena, dimensions, ", ")) : "";
 }
 
@@ -126,7 +132,7 @@ static int64_t table_length(const Var *table) {
 }
 
 bool fortran_is_flat(const Var *array) {
-    return array->kind == VAR_TABLE && table_length(array) > CONSTANTS_PER_STATEMENT;
+    return array->is_overrun || (array->kind == VAR_TABLE && table_length(array) > CONSTANTS_PER_STATEMENT);
 }
 
 static const char *table_values(Writer *writer, const Var *table, int64_t first, int64_t end) {

@@ -49,7 +49,7 @@ const char *fortran_slot_declarations(Writer *writer, SlotList slots);
 const char *fortran_shape(Writer *writer, const Var *array);
 /* Adds a VAR_TABLE to the module's constants, unless it is there. */
 void fortran_declare_table(Writer *writer, const Var *table);
-/* Whether a table is too long for one statement, and so has a single dimension that starts at 0. */
+/* Whether it has a single dimension that starts at 0: it is overrun, or a table too long for one statement. */
 bool fortran_is_flat(const Var *array);
 
 /* statements.c */
