@@ -22,9 +22,18 @@ isa:
     #error "this file is for AArch64 and GNU C; kgenc --isa=scalar writes one for any compiler"
     #endif
     #include <arm_neon.h>
+    #if !__has_include(<arm_sve.h>)
+    #error "this compiler is too old for SVE; kgenc --isa=neon writes a file without it"
+    #elif defined(__clang__) && __clang_major__ < 16 && !defined(__ARM_FEATURE_SVE)
+    #define __ARM_FEATURE_SVE 1 /* its header does not know that one function may have SVE */
+    #endif
     #include <arm_sve.h>
     #pragma GCC diagnostic ignored "-Wpsabi" /* no vector is passed to another file */
+    #ifdef __clang__
+    #define KGEN_TARGET_SVE __attribute__((target("sve")))
+    #else
     #define KGEN_TARGET_SVE __attribute__((target("+sve")))
+    #endif
 
 names:
   reserved: "sv[a-z]*_t sv*_[fsub][0-9]* sv*_[xzm] svld1* svst1* svcmpne* SV_* sve_bytes"

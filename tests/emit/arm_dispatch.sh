@@ -30,6 +30,12 @@ expect max,sve-default-vector-length=48 "5 4"
 expect a64fx "7 16"
 KGEN_ISA=neon expect a64fx "4 4"
 
+if command -v clang >/dev/null; then
+    "$KGENC" "$top_srcdir/examples/dot_simd.kdl" --isa neon,sve -o masked.c
+    clang --target=aarch64-linux-gnu -O1 -Wall -Wextra -Werror -S masked.c
+    expect_text masked.s ld1w
+fi
+
 # Code for one length would give wrong results at another, so even alone it tests for its own.
 build sve512
 expect_status 134 qemu-aarch64 -cpu max,sve-default-vector-length=32 ./main
