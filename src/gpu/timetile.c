@@ -8,8 +8,6 @@
 #include <string.h>
 
 enum { MOST_DEPTH = 32, MOST_PATCH = 16, MOST_REGISTERS = 1024, USUAL_REGISTERS = 72 };
-/* On a multiprocessor by default. That gives each 128 registers, of which the planes take the usual number. */
-enum { RESIDENT_THREADS = 512 };
 
 int timetile_axis(const Stencil *stencil, int plane_axis) {
     return plane_axis == COLUMNS ? stencil->rank - 1 : stencil->rank == 3 ? 1 : -1;
@@ -360,6 +358,15 @@ static const char *plane_knobs(Scheduler *scheduler, const Stmt *loop, const Tim
     return arena_printf(arena, "%d, %d", rows, columns);
 }
 
+/* A thread gets 128 registers if its planes and the rows that it fetches and stores leave enough of them, or else 168.
+ */
+static int resident_blocks(const TimeTiling *tiling) {
+    int64_t moving =
+        2 * patch_points(tiling) * tiling->stencil->fields.count * (widest_element(tiling->stencil) == 8 ? 2 : 1);
+    int threads = register_count(tiling) + moving <= USUAL_REGISTERS ? 512 : 384;
+    return greater(threads / (tiling->threads[ROWS] * tiling->threads[COLUMNS]), 2);
+}
+
 /* NULL, or else why the loop is not tiled after all. */
 static const char *write_directive(Scheduler *scheduler, const Stmt *loop, const TimeTiling *tiling) {
     static const int64_t shallow[] = {1, 2, 3, 4, 6, 0}, deep[] = {1, 2, 4, 6, 8, 12, 0};
@@ -368,8 +375,7 @@ static const char *write_directive(Scheduler *scheduler, const Stmt *loop, const
     const char *threads = plane_knobs(scheduler, loop, tiling, false),
                *work = plane_knobs(scheduler, loop, tiling, true);
     int tiles = gpu_knob(scheduler, loop, "tiles", tiling->tiles, (const int64_t[]){512, 1024, 2048, 4096, 0});
-    int resident = RESIDENT_THREADS / (tiling->threads[ROWS] * tiling->threads[COLUMNS]);
-    resident = gpu_knob(scheduler, loop, "resident", resident, (const int64_t[]){1, 2, 3, 4, 0});
+    int resident = gpu_knob(scheduler, loop, "resident", resident_blocks(tiling), (const int64_t[]){1, 2, 3, 4, 0});
     bool is_tiled = schedule_try(scheduler, "timetile %s by %d threads %s work %s tiles %d resident %d", loop->label,
                                  depth, threads, work, tiles, resident);
     return is_tiled ? NULL : scheduler->refusal;
