@@ -199,12 +199,13 @@ static bool describe(const Run *run, const Access *access, int at, Member *membe
     return true;
 }
 
-static bool find_group(Family family, int64_t first, int count, Member **group) {
+/* At most `spare` of the group may be done already. */
+static bool find_group(Family family, int64_t first, int count, int spare, Member **group) {
     for (int i = 0; i < count; i++) {
         group[i] = NULL;
         EACH (member, family)
-            if (!group[i] && !member->is_done && member->position == first + i) group[i] = member;
-        if (!group[i]) return false;
+            if (!group[i] && member->position == first + i) group[i] = member;
+        if (!group[i] || (spare -= group[i]->is_done) < 0) return false;
     }
     return true;
 }
@@ -225,7 +226,9 @@ static void transpose_family(Run *run, Family family, bool is_write) {
     }
     for (int64_t first = lowest; first <= highest && highest - lowest < LONGEST_RUN; first++) {
         Member *group[PIECE_BYTES] = {0};
-        if (!find_group(family, first, layout.count, group)) continue;
+        /* The last loads of a longer record overlap those before them. */
+        bool may_overlap = !is_write && !layout.is_record && first + layout.count - 1 == highest;
+        if (!find_group(family, first, layout.count, may_overlap ? layout.count / 2 : 0, group)) continue;
         layout.place = group[0]->place;
         if (is_write)
             transpose_stores(run, group, &layout);
@@ -365,7 +368,8 @@ static bool is_like_first_record(Likeness *like, Expr *place) {
 static bool ignores_lane_order(Likeness *like, Expr *expr) {
     if (!expr) return true;
     if (expr->type.lanes > 1 && expr->op == OP_LOAD) return is_like_first_record(like, expr);
-    if (expr->type.lanes > 1 && expr->op == OP_VAR) return block_declares(like->block, expr->var);
+    if (expr->type.lanes > 1 && expr->op == OP_VAR)
+        return expr->var->is_total || block_declares(like->block, expr->var);
     for (int k = 0; k < expr->count; k++) {
         bool reads_lanes = expr->args[k]->type.lanes > 1;
         if ((reads_lanes && !op_is_lanewise(expr->op)) || !ignores_lane_order(like, expr->args[k])) return false;

@@ -42,6 +42,12 @@ static Shape describe(Plan *plan, Stmt *lanes) {
     return shape;
 }
 
+static VarList arrays_of(Context *context, ExprList places) {
+    VarList arrays = {0};
+    EACH (place, places) vars_add(context, &arrays, (*place)->var);
+    return arrays;
+}
+
 static bool depends_on(const Shape *shape, const Expr *load, Stmt *loop) {
     Block lets = {loop->body.items, loop_only_inner(loop) ? loop->body.count - 1 : loop->body.count, 0};
     for (int d = 0; d < load->count; d++)
@@ -284,7 +290,8 @@ static bool shape_contraction(const Shape *shape, Stmt *rows, Stmt *inner, ExprL
     if (!panels || !slabs) return true;
     Stmt *order[] = {columns, slabs, rows, panels, shape->lanes};
     if (!plan_order(plan, loops_of(shape->context, order + !columns, 5 - !columns))) return true;
-    EACH (load, streamed) PUSH(shape->context->arena, plan->stagings, {(*load)->var, slabs});
+    VarList arrays = arrays_of(shape->context, streamed);
+    EACH (array, arrays) PUSH(shape->context->arena, plan->stagings, {*array, slabs});
     plan_mark(plan, inner, LOOP_UNROLLED, plan_size(plan, inner, "unroll", 1, 1, 8));
     if (plan->root == columns || plan->root == slabs) plan->for_threads = rows;
     return true;
@@ -360,7 +367,8 @@ static bool shape_transposition(const Shape *shape) {
     Stmt *rows = plan_split(plan, along, plan_size(plan, along, "tile", 128, 16, 512), "_tile");
     if (!tiles || !rows || !plan_order(plan, loops_of(shape->context, (Stmt *[]){tiles, rows, along}, 3))) return false;
     EACH (array, arrays) PUSH(shape->context->arena, plan->stagings, {*array, rows});
-    EACH (place, shape->places) PUSH(shape->context->arena, plan->prefetchings, {(*place)->var, shape->lanes, along});
+    VarList written = arrays_of(shape->context, shape->places);
+    EACH (array, written) PUSH(shape->context->arena, plan->prefetchings, {*array, shape->lanes, along});
     return true;
 }
 
