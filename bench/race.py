@@ -7,11 +7,11 @@ Run `make bench/race` in the build folder first.
 
 import argparse
 import hashlib
-import math
 import os
 import re
 import shlex
 import shutil
+import statistics
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -51,7 +51,7 @@ class Builder:
         self.folder.mkdir(parents=True, exist_ok=True)
         self.openmp = ["-fopenmp"] if options.threads != 1 else []
         macros = run(["gcc", f"-march={options.march}", "-dM", "-E", "-xc", os.devnull])
-        self.is_wide = options.isa in ("native", "avx512") and "__AVX512F__" in macros
+        self.is_wide = options.isa in ("all", "native", "avx512") and "__AVX512F__" in macros
 
     def cached(self, command: list[str | Path], suffix: str) -> Path:
         key = hashlib.sha256()
@@ -86,10 +86,11 @@ class Builder:
 
     def plain_runners(self, shim: Path, plain: Path) -> list[Runner]:
         machine = [f"-march={self.options.march}"] + ([] if self.is_wide else ["-mno-avx512f"])
+        floats = "-ffp-contract=off" if "--strict-fp" in self.options.mode else "-ffast-math"
         runners = []
         for compiler in ("gcc", "clang-19"):
             for width in (256, 512) if self.is_wide else (256,):
-                flags = ["-O3", *machine, "-ffast-math", "-fopenmp-simd", f"-mprefer-vector-width={width}"]
+                flags = ["-O3", *machine, floats, "-fopenmp-simd", f"-mprefer-vector-width={width}"]
                 flags += ["-fveclib=libmvec"] if "clang" in compiler else []
                 if shutil.which(compiler):
                     runners.append(Runner(f"{compiler}/{width}", self.library(shim, compiler, flags, plain), True))
@@ -108,7 +109,8 @@ class Builder:
     def runners(self, source: Path) -> list[Runner]:
         """The reference, ours, and then the others."""
         ours = self.folder / f"{source.stem}.c"
-        run(self.kgenc(source, f"--isa={self.options.isa}", "-o", ours))
+        isa = [f"--isa={self.options.isa}"] * (self.options.isa != "all")
+        run(self.kgenc(source, *isa, *self.options.mode, "-o", ours))
         shim = self.shim(source)
         plain = source.parent / "plain.c" if (source.parent / "plain.c").exists() else BENCH / "plain.c"
         return [Runner("reference", self.library(shim, "cc", ["-O2"], plain)),
@@ -141,12 +143,12 @@ def race(options: argparse.Namespace, source: Path, module: Path, runners: list[
     return seconds / ours
 
 
-def main() -> None:
+def parse(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kernels", nargs="*", help=".kdl files, or names of examples; by default all of bench/plain.c")
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="the build folder")
     parser.add_argument("--cc", default="cc", help="the compiler for kgenc's output")
-    parser.add_argument("--isa", default="native", help="avx2 holds plain C to AVX2 as well")
+    parser.add_argument("--isa", default="all", help="avx2 holds plain C to AVX2 as well")
     parser.add_argument("--march", default="native", help="the processor that plain C is built for")
     parser.add_argument("--threads", type=int, default=1, help="0 for all")
     parser.add_argument("--case", default="", help="the label of a bench block")
@@ -155,17 +157,24 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=1, help="of turns for each kernel")
     parser.add_argument("--peers", action="store_true", help="race the libraries and compilers in bench/peers too")
     parser.add_argument("--only-build", action="store_true")
-    options = parser.parse_args()
+    for mode in "--strict-fp", "--no-checks":
+        parser.add_argument(mode, dest="mode", action="append_const", const=mode, default=[])
+    return parser.parse_args(arguments)
+
+
+def race_all(options: argparse.Namespace) -> dict[str, float]:
+    """Prints a table, and gives each kernel's ratio."""
     names = options.kernels or sorted(re.findall(r"^(?:void|float) (\w+)\(", (BENCH / "plain.c").read_text(), re.M))
     sources = [Path(name) if name.endswith(".kdl") else ROOT / "examples" / f"{name}.kdl" for name in names]
     builder = Builder(options)
     entries = [(source, builder.module(source), builder.runners(source)) for source in sources]
     if options.only_build:
-        return
+        return {}
     print(f"{'kernel':14}{'kgenc, us':>14}{'plain C, us':>14}  {'built by':14}{'ratio':>7}")
-    ratios = [race(options, *entry) for entry in entries]
-    print(f"{'geometric mean':58}{math.prod(ratios) ** (1 / len(ratios)):6.2f}x")
+    ratios = {entry[0].stem: race(options, *entry) for entry in entries}
+    print(f"{'geometric mean':58}{statistics.geometric_mean(ratios.values()):6.2f}x")
+    return ratios
 
 
 if __name__ == "__main__":
-    main()
+    race_all(parse(sys.argv[1:]))

@@ -167,8 +167,11 @@ static void add_tail(Vectorizer *vectorizer, int lanes) {
     if (is_known)
         for (int size = lanes / 2; size >= natural; size /= 2) add_groups(vectorizer, size, NULL);
     if (prefers_masks(vectorizer, widths)) {
-        /* An inner loop waits for each result, so it takes no longer with a few vectors than with one. */
-        if (!is_known && block_has_loops(vectorizer->loop->body) && lanes >= 4 * natural) natural = lanes / 2;
+        /* An inner loop, or long math, waits for each result, so it takes no longer with a few vectors than with one.
+         */
+        if (!is_known && (block_has_loops(vectorizer->loop->body) || cost_has_math(vectorizer->loop->body)) &&
+            lanes >= 4 * natural)
+            natural = lanes / 2;
         Block body = wide_body(vectorizer, (Widener){.lanes = natural, .is_partial = true});
         block_add(context, vectorizer->out, loop_over_rest(vectorizer, natural, body));
     } else if (!is_known && is_repeatable(vectorizer)) {
