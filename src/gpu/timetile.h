@@ -68,5 +68,5 @@ int timetile_offset(const Stencil *stencil, const Tap *tap, int plane_axis);
 int timetile_plane_offset(const Stencil *stencil, const Tap *tap);
 
 /* Adds the function for one OP_TIME_PASS to the program, and its launch to `out`. */
-void time_pass_lower(Context *context, Kernel *kernel, const TimeTiling *tiling, const Expr *pass, GpuProgram *program,
-                     Block *out);
+void time_pass_lower(Context *context, Kernel *kernel, const TimeTiling *tiling, const Expr *effect,
+                     GpuProgram *program, Block *out);

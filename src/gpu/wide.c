@@ -74,13 +74,16 @@ static void consider(WideSearch *search, Expr *place) {
         wide.is_read |= !access->is_write || access->stmt->update != OP_NONE;
         wide.is_written |= access->is_write;
     }
-    if (wide.is_written && has_others) return;
+    int fields_set = 0;
+    for (int field = 0; field < wide.fields && wide.fields > 1; field++)
+        fields_set += always_sets(search, wide_field(context, place, field));
+    /* A row is written back whole, so it must be this iteration's alone, as it is if a field is always set. */
+    if (wide.is_written && (has_others || (wide.fields > 1 && !fields_set))) return;
+    wide.is_read |= wide.fields > 1 && fields_set < wide.fields;
     const char *name = gpu_name(context, place->var, "run");
     wide.value = wide.fields == 1 ? var_new(context, VAR_LOCAL, name, place->type)
                                   : var_new_array(context, name, place->type.scalar, 1,
                                                   (Expr *[]){expr_index(context, wide.fields)});
-    for (int field = 0; field < wide.fields && wide.fields > 1; field++)
-        wide.is_read |= !always_sets(search, wide_field(context, place, field));
     PUSH(context->arena, search->found, wide);
 }
 

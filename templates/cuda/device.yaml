@@ -70,6 +70,19 @@ spell:
         asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(a));
         return a;
     }
+  from_f16: |
+    $inline float $self(uint32_t a) {
+        float value;
+        asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"((uint16_t)a));
+        return value;
+    }
+  to_f16: |
+    /* The hardware's NaN has other bits than the other targets'. */
+    $inline uint32_t $self(float a) {
+        uint16_t half;
+        asm("cvt.rn.f16.f32 %0, %1;" : "=h"(half) : "f"(a));
+        return a == a ? half : 0x7e00u | (__float_as_uint(a) >> 16 & 0x8000u);
+    }
   popcount: {64bit: ($T)__popcll($a), any: ($T)__popc(($T<unsigned>)$a)}
   clz: {64bit: ($T)__clzll($a), 32bit: ($T)__clz($a), any: ($T)(__clz(($T<unsigned>)$a) - (32 - $bits))}
 

@@ -11,6 +11,11 @@ spell:
   # The second number counts wavefronts on each of a compute unit's four SIMDs, and not blocks.
   resident_bounds: __launch_bounds__($a, ($a * $b + 255) / 256)
   normal_rsqrt: rsqrtf($a)
+  from_f16: (float)__builtin_bit_cast(_Float16, (uint16_t)$a)
+  to_f16: |
+    $inline uint32_t $self(float a) {
+        return a == a ? __builtin_bit_cast(uint16_t, (_Float16)a) : 0x7e00u | (__float_as_uint(a) >> 16 & 0x8000u);
+    }
   texture: {any: $a}
   mul:
     float strict: |
