@@ -34,17 +34,19 @@ static int place(Context *context, Block run, int at, bool *is_placed, Block *ou
     return size;
 }
 
-static bool uses_written(const Stmt *stmt, const Stmt *earlier) {
-    return stmt->kind == STMT_ASSIGN && (earlier->kind == STMT_ASSIGN || expr_uses(stmt->value, earlier->var)) &&
-           must_precede(earlier, stmt);
+/* Whether `stmt` assigns a variable that `earlier` has to do with, or uses one that it assigns. */
+static bool continues(const Stmt *stmt, const Stmt *earlier) {
+    if (stmt->kind != STMT_ASSIGN) return false;
+    return earlier->kind == STMT_ASSIGN ? must_precede(earlier, stmt) : expr_uses(earlier->value, written(stmt));
 }
 
-/* Each assignment comes with what it needs, and is followed by the assignments that it held up. */
+/* Each assignment comes with what it needs, and is followed by the assignments that those held up. */
 static int place_chain(Context *context, Block run, int at, bool *is_placed, Block *out) {
-    int size = place(context, run, at, is_placed, out);
-    for (int i = at + 1; i < run.count; i++)
-        if (!is_placed[i] && uses_written(run.items[i], run.items[at]))
-            size += place_chain(context, run, i, is_placed, out);
+    int first = out->count, size = place(context, run, at, is_placed, out);
+    for (int placed = first; placed < out->count; placed++)
+        for (int i = at + 1; i < run.count; i++)
+            if (!is_placed[i] && continues(run.items[i], out->items[placed]))
+                size += place(context, run, i, is_placed, out);
     return size;
 }
 

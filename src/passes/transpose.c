@@ -312,6 +312,32 @@ static bool open_update(Stmt *stmt, void *context) {
     return false;
 }
 
+/* A run that writes half of each record and reads the rest does better to write it all back. */
+static void complete_record(Context *context, Block *block, const Var *array) {
+    Run run = {.context = context, .run = *block};
+    AccessList accesses = block_accesses(context, *block, array);
+    Family family = {0};
+    int64_t stride, lowest = 0;
+    EACH (access, accesses) {
+        Member member;
+        if (!describe(&run, access, 0, &member) || (family.count && !joins(context, &family, member))) return;
+        if (!family.count) PUSH(context->arena, family, member);
+        lowest = LAST(family).position < lowest ? LAST(family).position : lowest;
+    }
+    if (!expr_is_integer(family.items[0].stride, &stride) || stride != LONGEST_RECORD) return;
+    Expr *unwritten[LONGEST_RECORD] = {0};
+    int reads = 0, writes = 0;
+    EACH (member, family) {
+        int64_t field = member->position - lowest;
+        if (field >= stride) return;
+        *(accesses.items[member - family.items].is_write ? &writes : &reads) |= 1 << field;
+        unwritten[field] = member->place;
+    }
+    if ((reads | writes) != (1 << stride) - 1 || 2 * __builtin_popcount(writes) < stride) return;
+    for (int field = 0; field < stride; field++)
+        if (!(writes >> field & 1)) block_add(context, block, stmt_assign(context, unwritten[field], unwritten[field]));
+}
+
 static bool is_simple(const Stmt *stmt) {
     return stmt->kind == STMT_ASSIGN || stmt->kind == STMT_EFFECT ||
            (stmt->kind == STMT_DECLARE && !stmt->var->is_array);
@@ -390,6 +416,15 @@ static bool transpose_in_any_order(Context *context, Block block, Block *out) {
     return true;
 }
 
+static bool complete_records(Stmt *loop, void *context) {
+    EACH (stmt, loop->body)
+        if (!is_simple(*stmt)) return false;
+    VarList outputs = loop->kind == STMT_LOOP ? block_outputs(context, loop->body) : (VarList){0};
+    EACH (output, outputs)
+        if ((*output)->is_array) complete_record(context, &loop->body, *output);
+    return false;
+}
+
 static Block transpose_block(Context *context, Block block) {
     Block out = {0};
     for (int first = 0, end = 0; first < block.count; first = ++end) {
@@ -408,5 +443,6 @@ static Block transpose_block(Context *context, Block block) {
 void pass_transpose(Context *context, Kernel *kernel, const Machine *machine) {
     if (!machine->vector_bytes || !machine->isa) return;
     block_visit(kernel->body, open_update, context);
+    block_visit(kernel->body, complete_records, context);
     kernel->body = transpose_block(context, kernel->body);
 }

@@ -157,6 +157,20 @@ static Load load_of(const Shape *shape) {
     return load;
 }
 
+static bool has_records(const Shape *shape, ExprList accesses) {
+    EACH (access, accesses) {
+        Expr *stride = cost_stride(shape->context, *access, shape->lanes);
+        int64_t elements;
+        if (stride && expr_is_integer(stride, &elements) && llabs(elements) > 1) return true;
+    }
+    return false;
+}
+
+static bool is_conversion(Expr *expr, void *unused) {
+    (void)unused;
+    return expr->op == OP_CONVERT;
+}
+
 /* How many registers of lanes to keep in flight: enough to hide the latency of what is carried, within the file. */
 static int interleaving(const Shape *shape) {
     int registers = shape->plan->machine->vector_registers;
@@ -172,12 +186,9 @@ static int interleaving(const Shape *shape) {
     if (shape->reduces) load.carried += block_outputs(shape->context, shape->lanes->body).count;
     while (count > 1 && count * load.carried > registers * 3 / 4) count /= 2;
     if (cost_has_gather(shape->context, shape->lanes)) count = 1;
-    EACH (read, shape->loads) {
-        Expr *stride = cost_stride(shape->context, *read, shape->lanes);
-        int64_t elements;
-        if (!load.is_rolled && stride && expr_is_integer(stride, &elements) && llabs(elements) > 1) count = 1;
-    }
-    count = count * widths.narrowest / (widths.narrowest < 4 ? 4 : widths.widest_stored);
+    if (!load.is_rolled && (has_records(shape, shape->loads) || has_records(shape, shape->places))) count = 1;
+    bool widens = widths.narrowest < 4 && block_visit_exprs(shape->lanes->body, is_conversion, NULL);
+    count = count * widths.narrowest / (widens ? 4 : widths.widest_stored);
     return count < 1 ? 1 : count;
 }
 
