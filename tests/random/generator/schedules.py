@@ -55,12 +55,19 @@ class Nest:
         return f" {clause}" * self.kernel.chance(0.5)
 
 
-@directive(cpu=0.8, gpu=0.5)
+@directive(cpu=0.8)
 def timetile(nest):
     need(re.search(r"\brepeat\b", nest.text))
     tile = ", ".join(str(nest.pick([4, 8, 16, 40])) for _ in range(nest.pick([len(nest.loops)] * 3 + [1, 2])))
-    return f"timetile repeat by {nest.pick([2, 3, 4, 8])}{nest.maybe(f'tile {tile}')}" \
+    return f"timetile t by {nest.pick([2, 3, 4, 8])}{nest.maybe(f'tile {tile}')}" \
            + nest.maybe(f"jam {nest.pick([1, 2, 3, 4])}")
+
+
+@directive(gpu=0.8)
+def timetile_blocks(nest):
+    need(re.search(r"\brepeat\b", nest.text))
+    threads, work = (", ".join([str(nest.pick(sizes))] * max(1, len(nest.loops) - 1)) for sizes in ([4, 8], [2, 4]))
+    return f"timetile t by {nest.pick([2, 3])} threads {threads} work {work}"
 
 
 @directive(cpu=0.2)
