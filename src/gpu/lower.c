@@ -1,5 +1,8 @@
+#include "gpu/nest.h"
 #include "gpu/passes.h"
 #include "passes/split_vectors.h"
+
+#include <string.h>
 
 /* Its iterations are spread over threads instead. */
 static bool forget_unrolling(Stmt *stmt, void *unused) {
@@ -7,6 +10,27 @@ static bool forget_unrolling(Stmt *stmt, void *unused) {
     if (stmt->kind == STMT_LOOP && stmt->is_forall && stmt->mode == LOOP_UNROLLED && stmt->factor)
         stmt->mode = LOOP_PLAIN;
     return false;
+}
+
+static bool is_narrow_exit(const Stmt *stmt) {
+    return stmt->kind == STMT_IF && stmt->value->op == OP_IS_NARROW;
+}
+
+/* PoCL 3.1 miscompiles a branch on which threads differ, if it lies between the last barrier and the end of the loop
+ * over tiles. A barrier after it prevents that. */
+static bool close_tile(Stmt *loop, void *context) {
+    if (loop->kind != STMT_LOOP || loop->mode != LOOP_GPU_BLOCKS) return false;
+    Block closed = {0};
+    EACH (stmt, loop->body) {
+        if (is_narrow_exit(*stmt)) break;
+        block_add(context, &closed, *stmt);
+    }
+    int count = closed.count;
+    if (count && LAST(closed)->kind == STMT_EFFECT && LAST(closed)->value->op == OP_BARRIER) return false;
+    block_add(context, &closed, gpu_barrier(context));
+    if (count < loop->body.count) block_add(context, &closed, loop->body.items[count]);
+    loop->body = closed;
+    return true;
 }
 
 static const Pass before_tiling[] = {{"indices", pass_inline_indices}};
@@ -28,5 +52,9 @@ GpuProgram *gpu_lower(Context *context, Kernel *kernel, const Machine *machine) 
     if (!passes_run(context, kernel, machine, passes, COUNT_OF(passes))) return NULL;
     if (!gpu_schedule(context, kernel, machine, &plans)) return NULL;
     GpuProgram *program = gpu_partition(context, kernel, plans, tilings);
-    return context->diagnostics.error_count > errors ? NULL : program;
+    if (context->diagnostics.error_count > errors) return NULL;
+    EACH (function, program->functions)
+        if ((*function)->has_barriers && strcmp(machine->target, "opencl") == 0)
+            block_visit((*function)->body, close_tile, context);
+    return program;
 }
