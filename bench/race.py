@@ -16,6 +16,7 @@ import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Callable
 
 BENCH = Path(__file__).resolve().parent
 ROOT = BENCH.parent
@@ -123,7 +124,9 @@ class Builder:
 
 def race(options: argparse.Namespace, source: Path, module: Path, runners: list[Runner]) -> float:
     """Prints one line, and gives our speed as a multiple of plain C's."""
-    threads = {"OMP_NUM_THREADS": str(options.threads)} if options.threads else {}
+    # gcc's and clang's OpenMP runtimes take turns on the same cores, so neither may spin for long after its own.
+    threads = {"KMP_BLOCKTIME": "200us", "GOMP_SPINCOUNT": "10000"}
+    threads |= {"OMP_NUM_THREADS": str(options.threads)} if options.threads else {}
     output = run([options.build / "bench" / "race", module, options.case, str(options.seconds), *options.set, "--",
                   *(runner.library for runner in runners)], OPENBLAS_NUM_THREADS="1", **threads)
     lines = [line.split() for line in output.splitlines()]
@@ -162,15 +165,16 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     return parser.parse_args(arguments)
 
 
-def race_all(options: argparse.Namespace) -> dict[str, float]:
+def race_all(options: argparse.Namespace,
+             runners: Callable[[Builder, Path], list[Runner]] = Builder.runners) -> dict[str, float]:
     """Prints a table, and gives each kernel's ratio."""
     names = options.kernels or sorted(re.findall(r"^(?:void|float) (\w+)\(", (BENCH / "plain.c").read_text(), re.M))
     sources = [Path(name) if name.endswith(".kdl") else ROOT / "examples" / f"{name}.kdl" for name in names]
     builder = Builder(options)
-    entries = [(source, builder.module(source), builder.runners(source)) for source in sources]
+    entries = [(source, builder.module(source), runners(builder, source)) for source in sources]
     if options.only_build:
         return {}
-    print(f"{'kernel':14}{'kgenc, us':>14}{'plain C, us':>14}  {'built by':14}{'ratio':>7}")
+    print(f"{'kernel':14}{'kgenc, us':>14}{'plain, us':>14}  {'built by':14}{'ratio':>7}")
     ratios = {entry[0].stem: race(options, *entry) for entry in entries}
     print(f"{'geometric mean':58}{statistics.geometric_mean(ratios.values()):6.2f}x")
     return ratios

@@ -1,5 +1,6 @@
 /* The parts of the default scheduler for a CPU. It takes one nest at a time: choose the loops to put in lanes
- * (plan_lanes.c), reshape the loops around each (plan_shape.c), then hand out threads and write it all down (plan.c).
+ * (plan_lanes.c), reshape the loops around each (plan_shape.c, with shape.h), then hand out threads and write it all
+ * down (plan.c).
  */
 #pragma once
 
