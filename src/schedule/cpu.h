@@ -11,6 +11,8 @@
     { "distribute LOOP", directive_distribute }
 #define DIRECTIVE_PEEL                                                                                                 \
     { "peel LOOP", directive_peel }
+#define DIRECTIVE_ROLL                                                                                                 \
+    { "roll LOOP into NAME", directive_roll }
 #define DIRECTIVE_SQUARE                                                                                               \
     { "square LOOP in LOOP", directive_square }
 #define DIRECTIVE_STAGE                                                                                                \
@@ -26,6 +28,7 @@ bool directive_vectorize(Scheduler *scheduler, const Arguments *arguments);
 bool directive_parallel(Scheduler *scheduler, const Arguments *arguments);
 bool directive_distribute(Scheduler *scheduler, const Arguments *arguments);
 bool directive_peel(Scheduler *scheduler, const Arguments *arguments);
+bool directive_roll(Scheduler *scheduler, const Arguments *arguments);
 bool directive_square(Scheduler *scheduler, const Arguments *arguments);
 bool directive_stage(Scheduler *scheduler, const Arguments *arguments);
 bool directive_spread(Scheduler *scheduler, const Arguments *arguments);

@@ -90,6 +90,9 @@ static void fuse_flat_runs(Plan *plan, Block block) {
         Stmt *outer = *item;
         fuse_flat_runs(plan, outer->body);
         fuse_flat_runs(plan, outer->otherwise);
+        if (outer->kind == STMT_LOOP && outer->is_forall && outer->body.count > 1)
+            schedule_try(plan->scheduler, "roll %s into %s", outer->label,
+                         schedule_free_label(plan->scheduler, "field", ""));
         Stmt *inner = outer->kind == STMT_LOOP && outer->is_forall ? loop_only_inner(outer) : NULL;
         if (inner && inner->is_forall && unrolled_size(plan->context, inner->body) <= 4 * TINY_SIZE &&
             loops_are_flat(plan->scheduler, outer, inner))

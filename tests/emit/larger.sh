@@ -18,7 +18,7 @@ check examples/large/lattice_boltzmann --set ny=7 --set nx=37
 check examples/large/wavelet --set n=11 --set ndat=21
 
 # Fields move as whole vectors, not lane by lane.
-for kernel in in_place drift swizzle mixed inner moments; do
+for kernel in in_place twist swizzle mixed inner moments; do
     "$KGENC" "$top_srcdir/tests/emit/records.kdl" -k $kernel --isa avx2 -o records.c
     expect_text records.c '= KGEN_SHUFFLE('
     if grep 'strided_[a-z0-9]*(&' records.c; then fail "$kernel reaches its fields lane by lane"; fi
@@ -26,3 +26,5 @@ done
 
 "$KGENC" explain "$top_srcdir/tests/emit/records.kdl" -k product --isa avx2 >schedule
 [ "$(grep -c "stage b" schedule)" = 1 ] || fail "b is not packed once: $(cat schedule)"
+"$KGENC" explain "$top_srcdir/tests/emit/records.kdl" -k leapfrog --isa avx2 >schedule
+expect_text schedule "fuse i, field"
