@@ -60,7 +60,7 @@ TileShape plan_default_shape(const Stencil *stencil, const Machine *machine) {
         shape.tile[0] = roundup(MAX(MIN(in_l1 / NARROWEST_TILE, 8), 4) - shape.jam / 2, shape.jam);
         shape.tile[1] = MAX(in_l1 / shape.tile[0] / 64 * 64, NARROWEST_TILE);
     } else {
-        shape.depth = MAX(12 / reach, 3);
+        shape.depth = MAX(16 / reach, 4);
         shape.tile[0] = roundup(3, shape.jam);
         shape.tile[1] = 64;
     }

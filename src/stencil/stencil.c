@@ -3,7 +3,14 @@
 #include "ir/linear.h"
 #include "ir/walk.h"
 
-enum { WIDEST_OFFSET = 32, MOST_FIELDS = 32, MOST_SWEEPS = 32, MOST_COMPONENTS = 4, MOST_UNROLLED_ACCESSES = 1024 };
+enum {
+    WIDEST_OFFSET = 32,
+    MOST_FIELDS = 32,
+    MOST_SWEEPS = 32,
+    MOST_STAGES = 4,
+    MOST_COMPONENTS = 4,
+    MOST_UNROLLED_ACCESSES = 1024
+};
 
 typedef struct {
     Context *context;
@@ -291,12 +298,30 @@ static int reach_of_step(const Stencil *stencil, int axis, int direction) {
     return widest;
 }
 
-static bool split_step(Recogniser *recogniser, NestList *nests) {
+static bool is_forall(Stmt *stmt, void *data) {
+    (void)data;
+    return stmt->kind == STMT_LOOP && stmt->is_forall;
+}
+
+/* The colours of a red-black scheme, or the stages of a Runge-Kutta step: each trip has sweeps of its own. */
+static bool unroll_stages(Context *context, Stmt *stmt, Block *stages) {
+    int64_t trips;
+    if (stmt->kind != STMT_LOOP || stmt->is_forall || !has_few_trips(context, stmt, MOST_STAGES, &trips) ||
+        !block_visit(stmt->body, is_forall, NULL))
+        return false;
+    unroll_short_loop(context, stmt, stages, NULL);
+    return !stages->count || stages->items[0] != stmt;
+}
+
+static bool split_step(Recogniser *recogniser, Block step, NestList *nests) {
     Context *context = recogniser->context;
-    EACH (item, recogniser->whole) {
+    EACH (item, step) {
         Stmt *stmt = *item;
         Nest nest;
-        if (stmt->kind == STMT_DECLARE) {
+        Block stages = {0};
+        if (unroll_stages(context, stmt, &stages)) {
+            if (!split_step(recogniser, stages, nests)) return false;
+        } else if (stmt->kind == STMT_DECLARE) {
             if (stmt->var->kind != VAR_LET || uses_any(stmt->value, recogniser->written))
                 return refuse(recogniser, "'%s' on line %d needs a whole step to be finished", stmt->var->name,
                               stmt->location.line);
@@ -319,7 +344,7 @@ static bool recognise(Recogniser *recogniser) {
         return refuse(recogniser, "a step may end early");
     NestList nests = {0};
     Map layouts = {0};
-    if (!split_step(recogniser, &nests)) return false;
+    if (!split_step(recogniser, recogniser->whole, &nests)) return false;
     if (nests.count > MOST_SWEEPS) return refuse(recogniser, "a step has more than %d statements", MOST_SWEEPS);
     EACH (var, recogniser->written) {
         Field *layout = (*var)->rank ? NEW(context->arena, Field) : NULL;

@@ -4,7 +4,7 @@
 #include "ir/walk.h"
 #include "stencil/tiling.h"
 
-enum { DEEPEST = 256, MOST_JAMMED = 8, SHORTEST_ROW = 8, FEWEST_POINTS = 256 };
+enum { DEEPEST = 256, MOST_JAMMED = 8, MOST_UNROLLED = 12, SHORTEST_ROW = 8, FEWEST_POINTS = 256 };
 
 static bool is_in_team(Stmt *stmt, void *data) {
     return stmt->kind == STMT_TEAM && block_declares(stmt->body, ((const Stmt *)data)->var);
@@ -42,6 +42,16 @@ static bool read_shape(Scheduler *scheduler, const Stencil *stencil, const Argum
     return true;
 }
 
+/* Such as the loops that move a grid's edge. */
+static bool unroll_if_tiny(Stmt *stmt, void *context) {
+    int64_t trips;
+    if (stmt->kind == STMT_LOOP && stmt->mode == LOOP_PLAIN && !block_has_loops(stmt->body) &&
+        !block_jumps(stmt->body, STMT_BREAK) && !block_jumps(stmt->body, STMT_CONTINUE) &&
+        expr_is_integer(stmt_trip_count(context, stmt), &trips) && trips <= MOST_UNROLLED)
+        stmt->mode = LOOP_UNROLLED;
+    return false;
+}
+
 bool directive_timetile(Scheduler *scheduler, const Arguments *arguments) {
     Context *context = scheduler->context;
     Stmt *loop = arguments->loops.items[0];
@@ -51,6 +61,7 @@ bool directive_timetile(Scheduler *scheduler, const Arguments *arguments) {
     TileShape shape;
     if (!read_shape(scheduler, stencil, arguments, &shape)) return false;
     Block tiled = tiling_build(context, plan_new(context, stencil, scheduler->machine, shape));
+    block_visit(tiled, unroll_if_tiny, context);
     schedule_label_all(scheduler, tiled, "");
     schedule_replace(scheduler, loop, tiled);
     if (stencil->time)

@@ -136,6 +136,8 @@ class Stencil:
     def __str__(self):
         count = 1 if self.is_lone else self.random.choice([1, 1, 2, 3, 4])
         sweeps = [self.sweep(not number) for number in range(count)]
+        if not self.is_lone and count < 3 and self.random.random() < 0.2:
+            sweeps = ["for stage in 0..2 {", *(sweep.replace("pulse", "(pulse + stage)") for sweep in sweeps), "}"]
         parameters = [f"n{axis}: i64" for axis in self.axes] + ["steps: i64"] \
             + [f"in {self.coefficient.declaration(self.axes)}"] \
             + [f"inout {field.declaration(self.axes)}" for field in self.fields]
