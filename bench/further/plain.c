@@ -425,6 +425,7 @@ void mttkrp(int64_t n, int64_t r, const float *restrict t, const float *restrict
 
 void spmm(int64_t m, int64_t nnz, int64_t d, const int32_t *restrict s, const int32_t *restrict c,
           const float *restrict v, const float *restrict x, float *restrict y) {
+    (void)nnz;
     for (int64_t r = 0; r < m; r++) {
         for (int64_t j = 0; j < d; j++) y[r * d + j] = 0;
         for (int64_t k = s[r]; k < s[r + 1]; k++)
@@ -566,6 +567,7 @@ void gamma_curve(int64_t n, const float *restrict x, float *restrict y) {
 
 void centroid(int64_t n, int64_t k, const float *restrict x, const int32_t *restrict l, float *restrict s,
               int32_t *restrict c) {
+    (void)k;
     for (int64_t i = 0; i < n; i++) {
         c[l[i]]++;
         for (int64_t d = 0; d < 16; d++) s[l[i] * 16 + d] += x[i * 16 + d];

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Users' schedules and the default ones give the interpreter's results.
 # shellcheck source=tests/lib.sh
-. "$top_srcdir/tests/lib.sh"
+. "${top_srcdir:?}/tests/lib.sh"
 
 for file in directives shapes; do
     expect_status 0 "$KGENC" check "$top_srcdir/tests/schedule/$file.kdl" --isa native
