@@ -57,9 +57,24 @@ static void place_thread(TimePass *pass, Expr *const *tile) {
     }
 }
 
-/* Long tiles repeat less of their neighbours' work, but there must be enough of them to fill the device. */
+/* Long tiles repeat less of their neighbours' work, and many fill the device evenly. Up to three quarters of the tiles
+ * that were asked for are given up to keep each a few times as long as its rim. */
+static Expr *tile_length(TimePass *pass, Expr *planes, Expr *across, int64_t rim) {
+    enum { FEW = 4, LONGEST_PER_RIM = 32 };
+    Context *context = pass->context;
+    Expr *one = expr_index(context, 1);
+    Expr *even =
+        host_let(pass, "even_planes", gpu_divide(context, expr_mul(context, planes, across), pass->tiling->tiles));
+    Expr *least = expr_binary(context, OP_MIN, expr_times(context, expr_plus(context, even, 1), FEW),
+                              expr_index(context, FEW * rim));
+    Expr *length = expr_binary(context, OP_MIN, even, expr_index(context, LONGEST_PER_RIM * rim));
+    length = expr_binary(context, OP_MAX, length, expr_binary(context, OP_MAX, least, expr_index(context, rim)));
+    Expr *layers =
+        host_let(pass, "layers", expr_binary(context, OP_MAX, expr_binary(context, OP_DIV, planes, length), one));
+    return host_let(pass, "tile_planes", expr_binary(context, OP_MAX, gpu_divide_up(context, planes, layers), one));
+}
+
 void time_place_tiles(TimePass *pass) {
-    enum { LONGEST_PER_RIM = 32 };
     Context *context = pass->context;
     Launch *launch = &pass->launch;
     const TimeTiling *tiling = pass->tiling;
@@ -72,12 +87,7 @@ void time_place_tiles(TimePass *pass) {
     Expr *columns = is_line ? one : host_let(pass, "column_tiles", domain_pieces(pass, COLUMNS)),
          *across = expr_mul(context, rows, columns);
     int rim = tiling->depth * (tiling->lag + (is_line ? 0 : pass->stencil->below[0])) + tiling->lag + 1;
-    Expr *length = gpu_divide(context, expr_mul(context, planes, across), tiling->tiles);
-    length = expr_binary(context, OP_MIN, length, expr_index(context, LONGEST_PER_RIM * rim));
-    length = expr_binary(context, OP_MAX, length, expr_index(context, rim));
-    Expr *layers =
-        host_let(pass, "layers", expr_binary(context, OP_MAX, expr_binary(context, OP_DIV, planes, length), one));
-    length = host_let(pass, "tile_planes", expr_binary(context, OP_MAX, gpu_divide_up(context, planes, layers), one));
+    Expr *length = tile_length(pass, planes, across, rim);
     launch->tiles = host_let(pass, "tiles", expr_mul(context, gpu_divide_up(context, planes, length), across));
     launch->tile = expr_var(context, var_new(context, VAR_INDEX, "tile", TYPE_INDEX));
     ExprList tile =

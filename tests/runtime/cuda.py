@@ -73,9 +73,9 @@ class Cuda(Case):
                          "--device", device, NVCC=echo)
 
     def test_nvrtc_compiles_unless_nvcc_is_asked_for(self):
-        # The mock cannot load device code, so a module that has been built fails at its first launch.
-        run = (KGENC, "run", SOURCE / "tests/gpu/language.kdl", "-k", "converge", "-t", "cuda", "--peaks", "no")
-        self.refuses("500", *run)
+        run = (KGENC, "run", SOURCE / "examples/jacobi.kdl", "-t", "cuda", "--peaks", "no", "--set", "nj=9")
+        launches = set(self.call(*run, "--repeat", 1).stderr.splitlines())
+        self.assertEqual(launches, {"kgen_narrow_jacobi_kgen0_kernel<<<9, 128>>>(9)"})
         self.refuses("nvcc exited", *run, NVCCFLAGS="--no-such-option")
 
     def test_a_real_module_links_and_loads(self):

@@ -1,6 +1,7 @@
 /* Stands in for libcuda.so.1 and libnvidia-ml.so.1, and compiles against the real cuda.h. It has two GPUs, whose memory
  * is the host's. Work takes 2 ms, and the second GPU draws 300 W, of which it tells ten times a second. */
 #include <cuda.h>
+#include <elf.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -53,7 +54,29 @@ SUCCEEDS(cuEventDestroy(CUevent event))
 IN_CONTEXT(cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name), *function = ADDRESS(1))
 SUCCEEDS(cuModuleUnload(CUmodule module))
 IN_CONTEXT(cuLaunchKernel(CUfunction function, unsigned x, unsigned y, unsigned z, unsigned block_x, unsigned block_y,
-                          unsigned block_z, unsigned shared, CUstream stream, void **parameters, void **extra))
+                          unsigned block_z, unsigned shared, CUstream stream, void **parameters, void **extra),
+           if (function != ADDRESS(1))
+               fprintf(stderr, "%s<<<%u, %u>>>(%d)\n", (char *)function, x, block_x, *(int *)parameters[0]))
+
+/* For modules that NVRTC has compiled. Their functions do nothing but print their launches, with the first argument. */
+IN_CONTEXT(cuLibraryLoadData(CUlibrary *library, const void *code, CUjit_option *options, void **values, unsigned count,
+                             CUlibraryOption *library_options, void **library_values, unsigned library_count),
+           if (memcmp(code, "\177ELF", 4) != 0) return CUDA_ERROR_INVALID_IMAGE;
+           *library = (void *)code)
+IN_CONTEXT(cuDeviceGetMemPool(CUmemoryPool *pool, CUdevice device), *pool = ADDRESS(1))
+IN_CONTEXT(cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute, void *value),
+           if (attribute != CU_MEMPOOL_ATTR_RELEASE_THRESHOLD) return CUDA_ERROR_INVALID_VALUE)
+IN_CONTEXT(cuMemAllocAsync(CUdeviceptr *memory, size_t bytes, CUstream stream), *memory = (uintptr_t)calloc(bytes, 1))
+IN_CONTEXT(cuMemFreeAsync(CUdeviceptr memory, CUstream stream), free(ADDRESS(memory)))
+
+/* The names of an image's functions stand before its table of sections. */
+CUresult cuLibraryGetKernel(CUkernel *kernel, CUlibrary library, const char *name) {
+    const char *image = (const char *)library, *end = image + ((const Elf64_Ehdr *)image)->e_shoff;
+    for (; image < end && strcmp(image, name) != 0; image++) {
+    }
+    *kernel = (void *)name;
+    return image < end ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
+}
 
 /* The runtime asks for the first version of these two, which every driver has. */
 #undef cuEventElapsedTime
