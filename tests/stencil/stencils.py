@@ -48,6 +48,7 @@ class Stencil:
         self.is_threaded = chance.random() < 0.25
         self.has_reduction = self.is_lone and chance.random() < 0.5 and not divided_axes
         self.reach = None
+        self.swept = []  # by the first sweep; one that is only written along an edge would be no grid
 
     def element(self, field, offsets, component=None):
         for axis, offset in enumerate(offsets):
@@ -111,7 +112,9 @@ class Stencil:
         body = [self.assignment(target, in_place) for target in targets]
         if self.has_reduction:
             body.append(f"total += u32(u8(min({self.element(targets[0], self.offsets())}, 255)));")
-        loops = [f"{axis} in {self.bounds(axis, not is_first)}" for axis in self.axes]
+        may_be_edge = all(target in self.swept for target in targets)
+        self.swept = self.swept or targets
+        loops = [f"{axis} in {self.bounds(axis, may_be_edge)}" for axis in self.axes]
         if chance.random() < 0.1:
             chance.shuffle(loops)
         head = f"{'time: ' * self.is_lone}forall {', '.join(loops)} {{"
