@@ -573,3 +573,216 @@ void centroid(int64_t n, int64_t k, const float *restrict x, const int32_t *rest
         for (int64_t d = 0; d < 16; d++) s[l[i] * 16 + d] += x[i * 16 + d];
     }
 }
+
+void norms(int64_t n, const double *restrict v, double *restrict u) {
+    for (int64_t i = 0; i < n; i++) {
+        double s = 1 / sqrt(v[3 * i] * v[3 * i] + v[3 * i + 1] * v[3 * i + 1] + v[3 * i + 2] * v[3 * i + 2]);
+        for (int64_t d = 0; d < 3; d++) u[3 * i + d] = v[3 * i + d] * s;
+    }
+}
+
+void inverse(int64_t n, const float (*restrict a)[3][3], float (*restrict b)[3][3]) {
+    for (int64_t e = 0; e < n; e++) {
+        float c[3][3];
+        for (int64_t i = 0; i < 3; i++)
+            for (int64_t j = 0; j < 3; j++)
+                c[i][j] = a[e][(j + 1) % 3][(i + 1) % 3] * a[e][(j + 2) % 3][(i + 2) % 3] -
+                          a[e][(j + 1) % 3][(i + 2) % 3] * a[e][(j + 2) % 3][(i + 1) % 3];
+        float s = 1 / (3 + a[e][0][0] * c[0][0] + a[e][0][1] * c[1][0] + a[e][0][2] * c[2][0]);
+        for (int64_t i = 0; i < 3; i++)
+            for (int64_t j = 0; j < 3; j++) b[e][i][j] = c[i][j] * s;
+    }
+}
+
+void viterbi(int64_t n, const float *restrict p, const float *restrict t, float *restrict q, int32_t *restrict from) {
+    for (int64_t j = 0; j < n; j++) q[j] = -1e30f, from[j] = 0;
+    for (int64_t i = 0; i < n; i++)
+        for (int64_t j = 0; j < n; j++) {
+            float v = p[i] + t[i * n + j];
+            int up = v > q[j];
+            from[j] = up ? i : from[j];
+            q[j] = up ? v : q[j];
+        }
+}
+
+static uint8_t byte(int v) {
+    return v < 0 ? 0 : v > 255 ? 255 : v;
+}
+
+void yuv(int64_t h, int64_t w, const uint8_t *restrict y, const uint8_t *restrict u, const uint8_t *restrict v,
+         uint8_t *restrict o) {
+    for (int64_t r = 0; r < 2 * h; r++)
+        for (int64_t c = 0; c < w; c++)
+            for (int64_t k = 0; k < 2; k++) {
+                int64_t p = r * 2 * w + 2 * c + k;
+                int l = 74 * (y[p] - 16), d = u[r / 2 * w + c] - 128, e = v[r / 2 * w + c] - 128;
+                o[3 * p] = byte((l + 102 * e) >> 6);
+                o[3 * p + 1] = byte((l - 25 * d - 52 * e) >> 6);
+                o[3 * p + 2] = byte((l + 129 * d) >> 6);
+            }
+}
+
+void upsample(int64_t h, int64_t w, const float *restrict s, float *restrict d) {
+    for (int64_t y = 0; y < 2 * h; y++)
+        for (int64_t x = 0; x < w; x++) d[y * 2 * w + 2 * x] = d[y * 2 * w + 2 * x + 1] = s[y / 2 * w + x];
+}
+
+void redblack(int64_t n, const double *restrict f, double *restrict u) {
+    for (int64_t c = 0; c < 2; c++)
+        for (int64_t j = 1; j < n - 1; j++)
+            for (int64_t i = 1 + (j + c) % 2; i < n - 1; i += 2)
+                u[j * n + i] = 0.25 * (u[j * n + i - 1] + u[j * n + i + 1] + u[(j - 1) * n + i] + u[(j + 1) * n + i] -
+                                       f[j * n + i]);
+}
+
+void neighbours(int64_t n, int64_t m, const float *restrict x, const int32_t *restrict l, float *restrict rho) {
+    for (int64_t i = 0; i < n; i++) {
+        float s = 0;
+        for (int64_t k = 0; k < m; k++) {
+            int64_t j = l[i * m + k];
+            float dx = x[4 * i] - x[4 * j], dy = x[4 * i + 1] - x[4 * j + 1], dz = x[4 * i + 2] - x[4 * j + 2],
+                  q = fmaxf(1 - (dx * dx + dy * dy + dz * dz), 0);
+            s += x[4 * j + 3] * q * q * q;
+        }
+        rho[i] = s;
+    }
+}
+
+void rbf(int64_t m, int64_t n, int64_t d, const double *restrict a, const double *restrict b, const double *restrict w,
+         double *restrict y) {
+    for (int64_t i = 0; i < m; i++) {
+        double t = 0;
+        for (int64_t j = 0; j < n; j++) {
+            double s = 0;
+            for (int64_t k = 0; k < d; k++) s += (a[i * d + k] - b[j * d + k]) * (a[i * d + k] - b[j * d + k]);
+            t += w[j] * exp(-s);
+        }
+        y[i] = t;
+    }
+}
+
+void logistic(int64_t m, int64_t d, const float *restrict x, const float *restrict t, const float *restrict w,
+              float *restrict g) {
+    for (int64_t i = 0; i < m; i++) {
+        float z = 0;
+        for (int64_t k = 0; k < d; k++) z += x[i * d + k] * w[k];
+        float e = 1 / (1 + expf(-0.01f * z)) - t[i];
+        for (int64_t k = 0; k < d; k++) g[k] += e * x[i * d + k];
+    }
+}
+
+void depthwise(int64_t h, int64_t w, int64_t c, const float *restrict x, const float *restrict f, float *restrict y) {
+    for (int64_t r = 0; r < h; r++)
+        for (int64_t q = 0; q < w; q++)
+            for (int64_t k = 0; k < c; k++) {
+                float s = 0;
+                for (int64_t u = 0; u < 3; u++)
+                    for (int64_t v = 0; v < 3; v++)
+                        s += x[((2 * r + u) * (2 * w + 1) + 2 * q + v) * c + k] * f[(u * 3 + v) * c + k];
+                y[(r * w + q) * c + k] = s;
+            }
+}
+
+void decimate(int64_t n, const float *restrict h, const float *restrict x, float *restrict y) {
+    for (int64_t i = 0; i < n; i++) {
+        float s = 0;
+        for (int64_t k = 0; k < 24; k++) s += h[k] * x[4 * i + k];
+        y[i] = s;
+    }
+}
+
+void legendre(int64_t n, int64_t l, const double *restrict x, const double *restrict w, double *restrict c) {
+    for (int64_t i = 0; i < n; i++) {
+        double p = 1, q = 0;
+        for (int64_t k = 0; k < l; k++) {
+            c[k] += w[i] * p;
+            double r = ((2 * k + 1) * x[i] * p - k * q) / (k + 1);
+            q = p;
+            p = r;
+        }
+    }
+}
+
+void fnv(int64_t n, int64_t m, const uint8_t *restrict s, uint32_t *restrict h) {
+    for (int64_t i = 0; i < n; i++) {
+        uint32_t v = 2166136261u;
+        for (int64_t k = 0; k < m; k++) v = (v ^ s[i * m + k]) * 16777619;
+        h[i] = v;
+    }
+}
+
+static float middle(float a, float b, float c) {
+    return fmaxf(fminf(a, b), fminf(fmaxf(a, b), c));
+}
+
+void median(int64_t h, int64_t w, const float *restrict s, float *restrict d) {
+    for (int64_t y = 0; y < h; y++)
+        for (int64_t x = 0; x < w; x++) {
+            float lo = -1e30f, hi = 1e30f, m[3];
+            for (int64_t v = 0; v < 3; v++) {
+                const float *p = s + (y + v) * (w + 2) + x;
+                lo = fmaxf(lo, fminf(p[0], fminf(p[1], p[2])));
+                hi = fminf(hi, fmaxf(p[0], fmaxf(p[1], p[2])));
+                m[v] = middle(p[0], p[1], p[2]);
+            }
+            d[y * w + x] = middle(lo, hi, middle(m[0], m[1], m[2]));
+        }
+}
+
+void curl(int64_t n, const double *restrict v, double *restrict c) {
+    int64_t s = n * n * n;
+    for (int64_t k = 0; k < n; k++)
+        for (int64_t j = 0; j < n; j++) {
+            const double *a = v + s + (k * n + j) * n, *b = v + (k * n + (j + 1) % n) * n,
+                         *d = v + (k * n + (j + n - 1) % n) * n, *e = v + 2 * s + ((k + 1) % n * n + j) * n,
+                         *f = v + 2 * s + ((k + n - 1) % n * n + j) * n;
+            double *restrict o = c + (k * n + j) * n;
+            for (int64_t i = 1; i < n - 1; i++) o[i] = a[i + 1] - a[i - 1] - b[i] + d[i] + e[i] - f[i];
+            for (int64_t i = 0; i<n; i += n> 1 ? n - 1 : 1)
+                o[i] = a[(i + 1) % n] - a[(i + n - 1) % n] - b[i] + d[i] + e[i] - f[i];
+        }
+}
+
+void lu(int64_t n, double *restrict a) {
+    for (int64_t k = 0; k < n; k++)
+        for (int64_t i = k + 1; i < n; i++) {
+            double m = a[i * n + k] /= a[k * n + k];
+            for (int64_t j = k + 1; j < n; j++) a[i * n + j] -= m * a[k * n + j];
+        }
+}
+
+void cumsum(int64_t m, int64_t n, int32_t *restrict a) {
+    for (int64_t i = 1; i < m; i++)
+        for (int64_t j = 0; j < n; j++) a[i * n + j] ^= a[(i - 1) * n + j];
+}
+
+void outer(int64_t m, int64_t n, const float *restrict x, const float *restrict y, float *restrict a) {
+    for (int64_t i = 0; i < m; i++)
+        for (int64_t j = 0; j < n; j++) a[i * n + j] += x[i] * y[j];
+}
+
+void padconv(int64_t h, int64_t w, const float *restrict f, const float *restrict s, float *restrict d) {
+    for (int64_t y = 0; y < h; y++) {
+        for (int64_t x = 0; x < w; x++) d[y * w + x] = 0;
+        for (int64_t v = -3; v < 4; v++)
+            if (y + v >= 0 && y + v < h)
+                for (int64_t u = -3; u < 4; u++)
+                    for (int64_t x = u < 0 ? -u : 0; x < (u > 0 ? w - u : w); x++)
+                        d[y * w + x] += f[(v + 3) * 7 + u + 3] * s[(y + v) * w + x + u];
+    }
+}
+
+void radon(int64_t n, int64_t m, const float *restrict c, const float *restrict s, const float *restrict p,
+           float *restrict g) {
+    for (int64_t y = 0; y < n; y++) {
+        for (int64_t x = 0; x < n; x++) g[y * n + x] = 0;
+        for (int64_t a = 0; a < m; a++)
+            for (int x = 0; x < n; x++) {
+                float r = x * c[a] + y * s[a];
+                int i = r;
+                float f = r - i;
+                const float *q = p + a * 4 * n;
+                g[y * n + x] += (1 - f) * q[i] + f * q[i + 1];
+            }
+    }
+}

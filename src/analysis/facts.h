@@ -13,6 +13,7 @@ typedef struct {
     Context *context;
     Map definitions; /* Var to the Stmt that declares it */
     Map ranges;      /* Var to a Range that is known already */
+    Map factors;     /* Var to the int64_t that facts_factor gives */
 } Facts;
 
 Facts *facts_of(Context *context, const Kernel *kernel);
@@ -29,6 +30,11 @@ bool range_fits(Range range, Scalar scalar);
 Range range_union(Range a, Range b);
 /* Every lane of an integer expression lies in this. */
 Range facts_range(Facts *facts, Expr *expr);
+
+/* The largest power of two that is sure to divide an integer, up to 4096. */
+int64_t facts_factor(Facts *facts, Expr *expr);
+/* Learns from `assume n % 8 == 0`. */
+void facts_assume(Facts *facts, Expr *condition);
 
 /* Whether a <= b is certain, for i64 scalars. */
 bool facts_at_most(Facts *facts, Expr *a, Expr *b);

@@ -119,7 +119,7 @@ bool sharing_is_exclusive(Context *context, const Kernel *kernel, const Stmt *st
     Block loops = sharing_loops_around(context, kernel, stmt);
     for (int i = loops.count - 1; i >= 0 && !block_declares(loops.items[i]->body, place->var); i--) {
         Stmt *loop = loops.items[i];
-        bool is_concurrent = loop->is_forall || loop->mode > LOOP_UNROLLED || loop->is_jammed;
+        bool is_concurrent = loop->is_forall || loop->mode > LOOP_UNROLLED;
         if (is_concurrent && !sharing_is_disjoint(context, loop, place->var)) return false;
     }
     return true;

@@ -63,6 +63,7 @@ static const Pass passes[] = {
     {"ramps", pass_narrow_ramps},
     {"transpose", pass_transpose},
     {"simplify", pass_simplify},
+    {"divisions", pass_hoist_divisions},
     {"names", pass_name_values},
     {"remarks", pass_remark_on_accesses},
     {"storage", pass_place_arrays},

@@ -115,7 +115,27 @@ static void interleave(const Copies *copies, Block *runs, Block *out) {
     for (int i = 0; i < copies->count; i++) runs[i] = (Block){0};
 }
 
-static Block jam(Copies *copies, Block block) {
+/* Whether one statement writes something from outside the block that another one uses. */
+static bool has_shared_writes(Context *context, Block block) {
+    VarList outputs = block_outputs(context, block);
+    EACH (output, outputs) {
+        int users = 0;
+        EACH (stmt, block) users += block_uses((Block){stmt, 1, 0}, *output);
+        if (users > 1) return true;
+    }
+    return false;
+}
+
+static Block one_after_another(Copies *copies, Block block) {
+    Block out = {0};
+    for (int i = 0; i < copies->count; i++)
+        block_add_all(copies->context, &out, block_copy(copies->context, block, &copies->values[i]));
+    EACH (stmt, block)
+        if ((*stmt)->kind == STMT_DECLARE) PUSH(copies->context->arena, copies->differing, (*stmt)->var);
+    return out;
+}
+
+static Block mingle(Copies *copies, Block block) {
     Context *context = copies->context;
     Block out = {0}, *runs = NEW_ARRAY(context->arena, Block, copies->count);
     EACH (item, block) {
@@ -134,13 +154,30 @@ static Block jam(Copies *copies, Block block) {
     return out;
 }
 
+static bool is_forall(Stmt *stmt, void *unused) {
+    (void)unused;
+    return stmt->kind == STMT_LOOP && stmt->is_forall;
+}
+
+/* The iterations of a `for` build on each other, so their statements may mingle only if those do not. Such a loop is
+ * jammed around one forall, whose parts are independent. */
+static Block jam(Copies *copies, Block block) {
+    if (copies->loop->is_forall) return mingle(copies, block);
+    Block out = {0};
+    for (int first = 0, end = 0; first < block.count; first = end) {
+        while (end < block.count && !stmt_visit(block.items[end], is_forall, NULL)) end++;
+        Block part = {block.items + first, end - first, 0};
+        bool is_ordered = has_shared_writes(copies->context, part);
+        if (end == first) part.count = ++end - first;
+        block_add_all(copies->context, &out, is_ordered ? one_after_another(copies, part) : mingle(copies, part));
+    }
+    return out;
+}
+
 Block loop_replicate(Context *context, const Stmt *loop, Expr *first, int count) {
     Copies copies = {context, loop, count, NEW_ARRAY(context->arena, Map, count), {0}};
     PUSH(context->arena, copies.differing, loop->var);
     for (int i = 0; i < count; i++)
         map_put(context->arena, &copies.values[i], loop->var, expr_plus(context, first, i * loop->step));
-    if (loop->is_jammed && count) return jam(&copies, loop->body);
-    Block out = {0};
-    for (int i = 0; i < count; i++) block_add_all(context, &out, block_copy(context, loop->body, &copies.values[i]));
-    return out;
+    return loop->is_jammed && count ? jam(&copies, loop->body) : one_after_another(&copies, loop->body);
 }

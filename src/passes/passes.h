@@ -52,6 +52,8 @@ PassFunction pass_defer_horizontal;
 PassFunction pass_narrow_ramps;
 /* Turns groups of strided accesses into contiguous ones and shuffles. */
 PassFunction pass_transpose;
+/* Moves the integer divisions that a loop does not change out of it. */
+PassFunction pass_hoist_divisions;
 /* Gives names to the ends of tiles and to vectors that are loaded twice. */
 PassFunction pass_name_values;
 PassFunction pass_remark_on_accesses;

@@ -3,6 +3,11 @@
  *     i + iota(8) < n    =>   iota_i32(8) < i32(clamp(n, i - 9, i + 9) - i)
  *     i32(i + iota(8))   =>   i32(i) + iota_i32(8)
  *     f32(i + iota(8))   =>   f32(f64(i) + [0.0, 1.0, ...])
+ *
+ * And where i is known to be even:
+ *
+ *     (i + iota(8)) % 2      =>   [0, 1, 0, 1, ...]
+ *     x[(i + iota(8)) / 2]   =>   x[i / 2..i / 2 + 4], with each lane twice
  */
 #include "passes/passes.h"
 
@@ -62,9 +67,47 @@ static Expr *convert(const Rewriter *rewriter, Expr *expr, int64_t stride) {
         expr_add(context, expr_convert(context, SCALAR_F64, base), offsets(context, SCALAR_F64, stride, lanes)));
 }
 
+/* What a quotient or a remainder divides by, if each group of that many lanes has one quotient; else 0. */
+static int period_of(Facts *facts, const Expr *expr) {
+    int64_t stride, period;
+    if (expr->count != 2 || !is_small_ramp(expr->args[0], &stride) || stride != 1 ||
+        !expr_is_integer(expr->args[1], &period))
+        return 0;
+    Expr *base = expr->args[0]->args[0];
+    bool is_even = period > 1 && period < expr->type.lanes && facts_factor(facts, base) % period == 0;
+    return is_even && facts_range(facts, base).low >= 0 ? (int)period : 0;
+}
+
+static Expr *remainders(Context *context, const Expr *expr, int period) {
+    Expr *items[MAX_LANES];
+    for (int lane = 0; lane < expr->type.lanes; lane++) items[lane] = expr_index(context, lane % period);
+    return expr_new(context, OP_VECTOR, expr->type, expr->type.lanes, items);
+}
+
+static Expr *load_repeating(Facts *facts, Expr *load) {
+    Context *context = facts->context;
+    Expr *subscripts[MAX_RANK];
+    int period = 0, lanes = load->type.lanes, picks[MAX_LANES];
+    for (int d = 0; d < load->count; d++) {
+        Expr *subscript = subscripts[d] = load->args[d];
+        if (subscript->op == OP_BROADCAST) subscripts[d] = subscript->args[0];
+        if (subscripts[d]->type.lanes == 1) continue;
+        if (period || subscript->op != OP_DIV || !(period = period_of(facts, subscript))) return load;
+        Expr *first = expr_binary(context, OP_DIV, subscript->args[0]->args[0], expr_index(context, period));
+        subscripts[d] = expr_ramp(context, first, expr_index(context, 1), lanes / period);
+    }
+    if (!period) return load;
+    for (int lane = 0; lane < lanes; lane++) picks[lane] = lane / period;
+    Expr *few = expr_load(context, load->var, subscripts, NULL);
+    return expr_shuffle(context, few, few, picks, lanes);
+}
+
 static Expr *rewrite(Context *context, Expr *expr, void *rewriter) {
+    Facts *facts = ((Rewriter *)rewriter)->facts;
     int64_t stride;
-    (void)context;
+    if (expr->op == OP_LOAD && !expr->mask && !var_is_writable(expr->var)) return load_repeating(facts, expr);
+    if ((expr->op == OP_REM || expr->op == OP_MOD) && period_of(facts, expr))
+        return remainders(context, expr, period_of(facts, expr));
     if (expr->op == OP_CONVERT && is_small_ramp(expr->args[0], &stride)) return convert(rewriter, expr, stride);
     for (int side = 0; op_info(expr->op)->kind == OP_KIND_COMPARE && expr->count == 2 && side < 2; side++)
         if (is_small_ramp(expr->args[side], &stride) && expr->args[1 - side]->op == OP_BROADCAST)

@@ -107,9 +107,18 @@ static double registers(const LaneModel *model, Scalar scalar) {
     return fmax(1, (double)model->lanes * scalar_bytes(scalar) / model->machine->vector_bytes);
 }
 
-/* Looks through a wrap-around or a clamp, which peeling or staging removes. */
+/* Whether it divides an index by a small power of two, which a vector loop does by repeating lanes. */
+static bool repeats_lanes(const Expr *expr) {
+    int64_t period;
+    return (expr->op == OP_DIV || expr->op == OP_REM || expr->op == OP_MOD) && expr->args[0]->op == OP_VAR &&
+           expr->args[0]->var->kind == VAR_INDEX && expr_is_integer(expr->args[1], &period) &&
+           (period == 2 || period == 4);
+}
+
+/* Looks through that, and through a wrap-around or a clamp, which peeling or staging removes. */
 static Expr *unwrap(Context *context, Expr *expr, void *variance) {
     (void)context;
+    if (expr->op == OP_DIV && repeats_lanes(expr)) return expr->args[0];
     bool wraps = expr->op == OP_MOD || expr->op == OP_REM || expr->op == OP_MIN || expr->op == OP_MAX;
     if (!wraps || expr->type.scalar != SCALAR_I64) return expr;
     if (expr_is_integer(expr->args[1], NULL) && expr->op != OP_MIN && expr->op != OP_MAX &&
@@ -156,7 +165,11 @@ static double access_cycles(const LaneModel *model, Expr *load, bool is_write) {
     if (!expr_is_integer(stride, &elements) || llabs(elements) > 4 * SHORT_TRIPS)
         return strided_cycles(model, load, is_write);
     if (llabs(elements) <= 1) return elements < 0 ? whole + 1 : whole;
-    return llabs(elements) <= 4 ? 1 + whole * (double)llabs(elements) : (is_write ? 0.8 : 0.5) * model->lanes;
+    /* In a rolled loop, the neighbours that share the loads and shuffles of a record are not at hand. */
+    bool is_alone = model->inside.count && cost_trips(model->facts, LAST(model->inside)) > 16 &&
+                    expr_uses(load, LAST(model->inside)->var);
+    return llabs(elements) <= 4 && !is_alone ? 1 + whole * (double)llabs(elements)
+                                             : (is_write ? 0.8 : 0.5) * model->lanes;
 }
 
 /* The share of the inner iterations in which a load is made, since the C compiler hoists it from the others. */
@@ -184,6 +197,7 @@ static double expr_cycles(const LaneModel *model, Expr *expr, bool is_subscript)
         return cycles;
     bool divides =
         (expr->op == OP_DIV || expr->op == OP_REM || expr->op == OP_MOD) && scalar_is_integer(expr->type.scalar);
+    if (repeats_lanes(expr)) return cycles;
     if (divides && (scalar_bytes(expr->type.scalar) == 8 || !expr_is_integer(expr->args[1], NULL)))
         return cycles + (operation_cycles(expr) + 1) * model->lanes;
     /* Narrow data is mostly computed on in narrow lanes. */
@@ -247,7 +261,7 @@ double cost_in_lanes(Facts *facts, const Machine *machine, Stmt *loop, Block aro
     LaneModel model = {facts, machine, variance_of(facts->context, loop), loop, around, {0}, lanes};
     double vectors = ceil(cost_trips(facts, loop) / lanes);
     return vectors * (0.3 + block_cycles(&model, loop->body)) +
-           (reduces(facts->context, model.variance, loop) ? 10 / runs : 0);
+           (reduces(facts->context, model.variance, loop) ? 6 / runs : 0);
 }
 
 typedef struct {
@@ -333,6 +347,14 @@ static bool is_math(Expr *expr, void *unused) {
 
 bool cost_has_math(Block block) {
     return block_visit_exprs(block, is_math, NULL);
+}
+
+static bool repeats_index(Expr *expr, void *index) {
+    return repeats_lanes(expr) && expr->args[0]->var == index;
+}
+
+bool cost_repeats_lanes(Stmt *loop) {
+    return block_visit_exprs(loop->body, repeats_index, loop->var);
 }
 
 static bool is_gather(Expr *expr, void *variance) {

@@ -28,5 +28,7 @@ double cost_of_iteration(Facts *facts, Stmt *loop);
 bool cost_is_surely_below(Facts *facts, Stmt *loop, double cycles);
 /* Whether it has a root or a transcendental function. */
 bool cost_has_math(Block block);
+/* Whether it halves or quarters its index, which is cheap only in vectors that start at a multiple of that. */
+bool cost_repeats_lanes(Stmt *loop);
 /* Whether data decide which elements an iteration reads. */
 bool cost_has_gather(Context *context, Stmt *loop);

@@ -299,7 +299,7 @@ static void stream_outputs(Scheduler *scheduler) {
         Facts *facts = schedule_facts(scheduler);
         bool is_plain = around.count && LAST(around)->mode == LOOP_VECTOR && cost_trips(facts, LAST(around)) >= 64 &&
                         cost_has_stride(context, accesses.items[0].place, LAST(around), 1) &&
-                        cost_of_iteration(facts, LAST(around)) < 8;
+                        cost_of_iteration(facts, LAST(around)) < 8 && !cost_repeats_lanes(LAST(around));
         EACH (loop, around) is_plain &= (*loop)->is_forall && (*loop)->mode != LOOP_UNROLLED;
         const char *name = arena_printf(context->arena, "%s_stream", (*parameter)->name);
         if (is_plain && kernel_knob(context, scheduler->kernel, name, 1, (int64_t[]){0, 1}, 2))

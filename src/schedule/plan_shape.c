@@ -108,7 +108,8 @@ bool plan_shape(Plan *plan, Stmt *lanes) {
     if (rows && inner) return shape_contraction(&shape, rows, inner, streamed);
     if (inner && shape_triangle(&shape, streamed)) return false;
     bool is_across = inner && shape_is_far(&shape, streamed.items[0], lanes);
-    if (inner && !is_across && shape_is_far(&shape, streamed.items[0], inner) && shape_is_long(&shape, lanes))
+    if (inner && !is_across && shape_is_far(&shape, streamed.items[0], inner) && shape_is_long(&shape, lanes) &&
+        !(block_has_loops(inner->body) && block_writes(inner->body, streamed.items[0]->var)))
         return shape_column_walk(&shape, inner);
     if (is_across) plan_mark(plan, inner, LOOP_UNROLLED, 16 / type_bytes(streamed.items[0]->type));
     if (!shape_transposition(&shape) && rows && !plan_is_tiny(plan->context, rows) &&

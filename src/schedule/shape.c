@@ -19,7 +19,7 @@ Shape shape_of(Plan *plan, Stmt *lanes) {
         if (variance_depth(variance, access->place->var) >= 0) continue;
         shape.reduces |= access->is_write && !varies;
         if (varies && access->is_write) PUSH(context->arena, shape.places, access->place);
-        if (varies && !vars_contain(&outputs, access->place->var)) PUSH(context->arena, shape.loads, access->place);
+        if (varies && !access->is_write) PUSH(context->arena, shape.loads, access->place);
     }
     return shape;
 }

@@ -48,8 +48,9 @@ int shape_interleaving(const Shape *shape) {
     if (count == 2 && !work.carried && cost_has_math(shape->lanes->body)) count = 4;
     if (work.carried && work.cycles <= 4 * FEW_CYCLES && (work.has_chain || !work.is_rolled)) count = 4;
     if (work.is_rolled && work.carried == 1 && work.cycles <= FEW_CYCLES) count = 8;
+    bool is_short_math = work.cycles <= 4 * FEW_CYCLES && cost_has_math(shape->lanes->body);
     if (work.is_rolled && !work.has_chain && work.cycles > FEW_CYCLES)
-        count = work.cycles <= 4 * FEW_CYCLES && cost_has_math(shape->lanes->body) ? 2 : registers / 16;
+        count = work.carried == 1 ? 4 : is_short_math ? 2 : registers / 16;
     if (work.has_short_sum && count < 4) count = 4;
     if (shape->reduces) work.carried += block_outputs(shape->context, shape->lanes->body).count;
     while (count > 1 && count * work.carried > registers * 3 / 4) count /= 2;

@@ -1,1 +1,1 @@
-TESTS += tests/schedule/results.sh tests/schedule/explain.py
+TESTS += tests/schedule/further.sh tests/schedule/results.sh tests/schedule/explain.py
