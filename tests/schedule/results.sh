@@ -3,7 +3,7 @@
 # shellcheck source=tests/lib.sh
 . "${top_srcdir:?}/tests/lib.sh"
 
-for file in directives shapes; do
+for file in directives shapes edges; do
     expect_status 0 "$KGENC" check "$top_srcdir/tests/schedule/$file.kdl" --isa native
 done
 expect_status 0 "$KGENC" check "$top_srcdir/tests/schedule/directives.kdl" --isa scalar -D MR=2
