@@ -100,3 +100,26 @@ def private_array(scope):
     block.append(Node("@ @", loop, [Node("@ = @;", array.at([inner.indices[-1].name]), value)] + inner.statements(1)))
     place = arrays.computed_subscript(body, array.dimensions[0], 1)
     return [Node("@ @", head, block + store(body, array.at([place])))]
+
+
+@shape(2, is_basic=True)
+def scan(scope):
+    """A loop in order along each row or column, whose statements hand values to each other and to the next turn."""
+    kernel, random, kind = scope.kernel, scope.random, scope.kernel.number_type()
+    across, along = sized_axes(scope, 2)
+    head, body = open_loops(scope, "forall", [across], is_plain=True)
+    states, block = map(list, zip(*[declare_state(body, kind) for _ in range(random.randint(1, 3))]))
+    loop, inner = open_loops(body, "for", [along], is_plain=True)
+    sample = Variable(kernel.new_name("t"), kind, states[0].span)
+    order = inner.indices[::random.choice([1, -1, -1])]
+    steps = [advance(inner, state, states + [sample] * 2) for state in states]
+    if kernel.chance(0.6):
+        record = [Node(f"{states[0].name} = {sample.name};")] + steps[1:]
+        steps = [Node(f"if {sample.name} {random.choice(['<', '>', '>='])} {states[0].name} @", record)]
+    if kernel.chance(0.4):
+        place = random.randint(0, len(steps))
+        steps[place:place] = publish(inner, random.choice(states))
+    value = confine(random, plain_input(inner, kind, order), sample.span)
+    steps.insert(0, Essential(f"let {sample.name} = @;", value))
+    block.append(Node("@ @", loop, steps))
+    return [Node("@ @", head, block + [line for state in states for line in publish(body, state)])]
