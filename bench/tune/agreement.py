@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
 """Whether three searches of one space agree: their winners and the default are raced again, in turns, on one thread.
+Each is given its least time, which other processes disturb least.
 
 Usage: agreement.py KGENC FILE.kdl
 
@@ -7,7 +8,6 @@ The searches have other seeds and share no results. They run side by side, each 
 """
 import json
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -34,11 +34,11 @@ def main(kgenc: str, path: str) -> None:
         names = [*pool.map(lambda seed: search(kgenc, path, seed, outputs[seed]), range(SEARCHES)), "the default"]
         runners = [("--tuned", output) for output in outputs] + [()]
         run = (kgenc, "run", path, "--repeat", "3", "--peaks", "no", "--pin", str(CPUS[-1]))
-        rounds = [[json_of(*run, *options)[0]["seconds"]["median"] for options in runners] for _ in range(ROUNDS)]
-    medians = [statistics.median(times) for times in zip(*rounds)]
-    for name, median in zip(names, medians):
-        print(f"{1e3 * median:9.4f} ms  {name}")
-    print(f"the winners are within {100 * (max(medians[:-1]) / min(medians[:-1]) - 1):.1f}% of each other")
+        rounds = [[json_of(*run, *options)[0]["seconds"]["min"] for options in runners] for _ in range(ROUNDS)]
+    bests = [min(times) for times in zip(*rounds)]
+    for name, best in zip(names, bests):
+        print(f"{1e3 * best:9.4f} ms  {name}")
+    print(f"the winners are within {100 * (max(bests[:-1]) / min(bests[:-1]) - 1):.1f}% of each other")
 
 
 if __name__ == "__main__":

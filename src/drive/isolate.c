@@ -15,6 +15,7 @@
 
 enum { REPLY, MESSAGES, CHANNEL_COUNT };
 enum { MOST_MESSAGE_BYTES = 1 << 20 };
+static const double LONGEST_WAIT_SECONDS = 0.25;
 
 /* Shared with the child, because Fortran's `error stop` and other libraries exit with statuses of their own. */
 typedef struct {
@@ -40,12 +41,14 @@ typedef struct {
 
 /* Reads until the child closes both channels. False if the limit comes first. */
 static bool listen_to(struct pollfd channels[CHANNEL_COUNT], Text texts[CHANNEL_COUNT], const Hearing *hearing) {
-    double limit_seconds = hearing->limit_seconds;
-    double deadline = kgen_now() + limit_seconds;
-    while (channels[REPLY].fd >= 0 || channels[MESSAGES].fd >= 0) {
-        double left = limit_seconds > 0 ? deadline - kgen_now() : INFINITY;
+    for (double silence = 0; channels[REPLY].fd >= 0 || channels[MESSAGES].fd >= 0;) {
+        double left = hearing->limit_seconds > 0 ? hearing->limit_seconds - silence : INFINITY;
         if (left <= 0) return false;
-        if (poll(channels, CHANNEL_COUNT, (int)ceil(1000 * fmin(left, 60))) <= 0) continue;
+        double start = kgen_now(), wait = fmin(left, LONGEST_WAIT_SECONDS);
+        int ready = poll(channels, CHANNEL_COUNT, (int)ceil(1000 * wait));
+        /* Any more was spent suspended, as by Ctrl-Z, and so was the child. */
+        silence += fmin(kgen_now() - start, wait);
+        if (ready <= 0) continue;
         for (int i = 0; i < CHANNEL_COUNT; i++) {
             if (!channels[i].revents) continue;
             char bytes[1 << 16];
@@ -56,7 +59,7 @@ static bool listen_to(struct pollfd channels[CHANNEL_COUNT], Text texts[CHANNEL_
                 text_append_bytes(&texts[i], bytes, (size_t)count);
             if (i == REPLY && count > 0 && hearing->listen)
                 hearing->listen(hearing->data, texts[i].data, texts[i].length);
-            if (i == REPLY) deadline = kgen_now() + limit_seconds;
+            if (i == REPLY) silence = 0;
         }
     }
     return true;
