@@ -4,9 +4,13 @@
 #include "ir/evaluate.h"
 #include "ir/walk.h"
 
+#include <sys/param.h>
+
 enum {
     WORK_PER_THREAD = 1 << 16, /* updates in a pass */
     LEAST_ROWS_PER_THREAD = 16,
+    LONG_PIPELINE = 3,
+    SHALLOWEST_PASS = 4,
 };
 
 static Expr *number(const Tiling *tiling, int64_t value) {
@@ -74,6 +78,19 @@ static Expr *drift(const Tiling *tiling, int axis, Expr *depth) {
     return index_add(tiling->context, number(tiling, reach), per_step, depth);
 }
 
+/* A ring needs no more slots than the window would have rows. In two dimensions slots are found so often that their
+ * number is a power of two. */
+static Expr *size_ring(Tiling *tiling, Block *block, Expr *rows) {
+    Context *context = tiling->context;
+    Expr *slots = index_least(context, tiling->slots, rows);
+    if (tiling->rank == 3) return tiling->slots = named(tiling, block, "slots", slots);
+    Expr *highest = index_greatest(context, index_plus(context, slots, -1), number(tiling, 1));
+    Expr *bits = expr_sub(context, number(tiling, 64), expr_unary(context, OP_CLZ, highest));
+    tiling->slots = named(tiling, block, "slots", expr_binary(context, OP_SHL, number(tiling, 1), bits));
+    tiling->slot_mask = expr_plus(context, tiling->slots, -1);
+    return tiling->slots;
+}
+
 /* Declares windows for the points of `box`, with room for them to shift, and for any read to go ahead of its condition.
  */
 static void declare_windows(Tiling *tiling, Block *block, Box box) {
@@ -91,7 +108,7 @@ static void declare_windows(Tiling *tiling, Block *block, Box box) {
     }
     if (plan->method == METHOD_PIPELINE)
         extents[1] = named(tiling, block, "rows", expr_binary(context, OP_OR, extents[1], number(tiling, 1)));
-    if (tiling->slots) extents[0] = tiling->slots;
+    if (tiling->slots) extents[0] = size_ring(tiling, block, extents[0]);
     Expr *sides = plan->method == METHOD_WHOLE && plan->most_shifts ? number(tiling, 2) : NULL;
     tiling->windows = views_declare(tiling, block, "window", sides, extents);
     for (int field = 0; field < tiling->stencil->fields.count; field++) {
@@ -266,8 +283,8 @@ static void add_chunk_loop(Tiling *tiling, Block *block, const Chunks *chunks) {
         held.low[0] = index_add(context, tiling->chunk_low, -chunks->below, tiling->depth);
         held.high[0] =
             index_add(context, expr_add(context, tiling->chunk_low, chunks->size), chunks->above, tiling->depth);
+        declare_windows(tiling, body, held);
     }
-    declare_windows(tiling, body, held);
     begin_reductions(tiling, body);
     if (tiling->rank == 2) {
         Expr *end = index_least(context, tiling->chunk_high, tiling->hull.high[0]);
@@ -277,13 +294,6 @@ static void add_chunk_loop(Tiling *tiling, Block *block, const Chunks *chunks) {
     load_chunk(tiling, body, chunks, chunk, all);
     tiling_add_steps(tiling, body);
     end_reductions(tiling, &loop->body);
-}
-
-static Expr *ring_mask(const Tiling *tiling) {
-    int64_t span = 0, slots = 1;
-    expr_is_integer(drift(tiling, 0, number(tiling, tiling->plan->shape.depth)), &span);
-    while (slots < span + tiling->plan->shape.tile[0]) slots *= 2;
-    return number(tiling, slots - 1);
 }
 
 static void add_chunks(Tiling *tiling, Block *block) {
@@ -300,15 +310,26 @@ static void add_chunks(Tiling *tiling, Block *block) {
     } else {
         parts = chunks.count = named(tiling, block, "chunks", parts);
         chunks.size = named(tiling, block, "chunk_size", index_divide_up(context, length, parts));
-        tiling->slot_mask = ring_mask(tiling);
-        tiling->slots = expr_plus(context, tiling->slot_mask, 1);
+        tiling->slots = index_plus(context, drift(tiling, 0, tiling->depth), plan->shape.tile[0]);
     }
     Expr *extents[] = {overlap, tiling->rank == 2 ? box_extent(context, tiling->hull, 1) : NULL};
     bool has_seams = chunks.below || chunks.above;
     if (has_seams) chunks.seams = views_declare(tiling, block, "seams", index_plus(context, chunks.count, -1), extents);
-    Block *pass = add_pass_loop(tiling, add_team(tiling, block, parts));
+    Block *team = add_team(tiling, block, parts);
+    if (tiling->rank == 2) declare_windows(tiling, team, chunks.box);
+    Block *pass = add_pass_loop(tiling, team);
     if (has_seams) add_seam_loop(tiling, pass, &chunks);
     add_chunk_loop(tiling, pass, &chunks);
+}
+
+/* A long pipeline fills sooner with thin bands, and each thread's share of the window then stays in its cache anyway.
+ */
+static Expr *planes_in_band(const Tiling *tiling, Expr *parts) {
+    const TileShape *shape = &tiling->plan->shape;
+    Expr *height = number(tiling, shape->tile[0]), *half = number(tiling, roundup(shape->tile[0] / 2, shape->jam));
+    if (shape->tile[0] < 2 * shape->jam) return height;
+    Expr *is_long = expr_binary(tiling->context, OP_GE, parts, number(tiling, LONG_PIPELINE));
+    return expr_ternary(tiling->context, OP_CHOOSE, is_long, half, height);
 }
 
 /* Each thread has a share of the second axis, and is one band of planes behind the thread before it. A slot of the ring
@@ -316,14 +337,15 @@ static void add_chunks(Tiling *tiling, Block *block) {
 static void add_pipeline(Tiling *tiling, Block *block) {
     Context *context = tiling->context;
     Box hull = aligned_hull(tiling, block);
-    Expr *band_size = number(tiling, tiling->plan->shape.tile[0]);
+
     Expr *parts = named(tiling, block, "parts", thread_parts(tiling, 1, number(tiling, LEAST_ROWS_PER_THREAD)));
+    Expr *band_size = named(tiling, block, "band", planes_in_band(tiling, parts));
     Expr *width = index_add(context, last_tile(tiling, hull.high[1], 1, tiling->depth), -1, hull.low[1]);
     Expr *share = named(tiling, block, "share", index_divide_up(context, width, parts));
     Expr *behind = index_least(context, index_divide_up(context, drift(tiling, 1, tiling->depth), share), parts);
     behind = index_least(context, behind, expr_plus(context, parts, -1));
     Expr *slots = expr_mul(context, expr_plus(context, behind, 1), band_size);
-    tiling->slots = named(tiling, block, "slots", index_add(context, slots, 1, drift(tiling, 0, tiling->depth)));
+    tiling->slots = index_add(context, slots, 1, drift(tiling, 0, tiling->depth));
     declare_windows(tiling, block, hull);
 
     Block *pass = add_pass_loop(tiling, add_team(tiling, block, parts));
@@ -364,6 +386,19 @@ static void add_whole_grid(Tiling *tiling, Block *block) {
     tiling_add_steps(tiling, block);
 }
 
+/* On a grid of few rows, a deep pass would need more work space than a second grid does. */
+static Expr *deepest_pass(const Tiling *tiling, Block *block) {
+    Context *context = tiling->context;
+    const Plan *plan = tiling->plan;
+    Expr *most = number(tiling, plan->shape.depth);
+    int per_step = plan->step_lag[0] + plan->most_shifts * plan->shift[0];
+    if (!per_step || plan->shape.depth <= SHALLOWEST_PASS) return most;
+    Expr *rows = expr_times(context, box_extent(context, tiling->hull, 0), 2);
+    Expr *fitting = expr_binary(context, OP_DIV, rows, number(tiling, 3 * per_step));
+    return named(tiling, block, "deepest",
+                 index_least(context, index_greatest(context, fitting, number(tiling, SHALLOWEST_PASS)), most));
+}
+
 /* Passes of equal length, as few as `most` steps in each allow. */
 static Expr *even_depth(const Tiling *tiling, Block *block, Expr *most) {
     Context *context = tiling->context;
@@ -394,7 +429,7 @@ Block tiling_build(Context *context, const Plan *plan) {
         add_whole_grid(&whole, &choice->body);
         block = &choice->otherwise;
     }
-    tiling.depth = even_depth(&tiling, block, number(&tiling, plan->shape.depth));
+    tiling.depth = even_depth(&tiling, block, deepest_pass(&tiling, block));
     if (plan->method == METHOD_PIPELINE)
         add_pipeline(&tiling, block);
     else

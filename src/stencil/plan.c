@@ -61,8 +61,8 @@ TileShape plan_default_shape(const Stencil *stencil, const Machine *machine) {
         shape.tile[1] = MAX(in_l1 / shape.tile[0] / 64 * 64, NARROWEST_TILE);
     } else {
         shape.depth = MAX(16 / reach, 4);
-        shape.tile[0] = roundup(3, shape.jam);
-        shape.tile[1] = 64;
+        shape.tile[0] = roundup(6, shape.jam);
+        shape.tile[1] = 32;
     }
     shape.small = (stencil->rank == 3 ? machine->l2_bytes : 2 * machine->l1_bytes) / point_bytes;
     if (!stencil->time) {

@@ -36,7 +36,8 @@ static int kg_mpi_post(bool sends, const void *data, const kg_mpi_array *array, 
     int status = kg_mpi_type(array, part, &type, &offset);
     if (status != MPI_SUCCESS) return status;
     char *start = (char *)(uintptr_t)data + offset;
-    status = sends ? MPI_Isend(start, 1, type, peer, 0, comm, request) : MPI_Irecv(start, 1, type, peer, 0, comm, request);
+    status = sends ? MPI_Isend(start, 1, type, peer, 0, comm, request)
+                   : MPI_Irecv(start, 1, type, peer, 0, comm, request);
     MPI_Type_free(&type);
     return status;
 }

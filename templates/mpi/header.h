@@ -1,6 +1,6 @@
 /** {{name}} on the ranks of a Cartesian communicator, whose dimensions divide {{#axes}}{{#index}}{{^first}}, {{/first}}{{index}}{{/index}}{{/axes}}; it may have fewer.
- * Every rank calls it with the same scalars, which describe the whole grid. It passes its own dense block, with no halo,
- * for: {{#arrays}}{{#array}}{{array}} {{/array}}{{/arrays}}(other arrays are whole). Gives MPI_SUCCESS or an MPI error code. */
+ * Every rank calls it with the same scalars, which describe the whole grid. Of each array that has helpers below, it
+ * passes its own dense block, with no halo; other arrays are whole. Gives MPI_SUCCESS or an MPI error code. */
 {{head}};
 {{#arrays}}
 {{#array}}

@@ -10,7 +10,8 @@
 #define KGEN_MPI_DEPTH 0 /* steps between two exchanges, the same on every rank; 0 chooses from the size of a block */
 #endif
 
-enum { KGEN_MPI_AXES = 3, KGEN_MPI_ARRAYS = {{most_arrays}}, KGEN_MPI_DIMENSIONS = {{most_dimensions}}, KGEN_MPI_LINE = 64 };
+enum { KGEN_MPI_AXES = 3, KGEN_MPI_LINE = 64 };
+enum { KGEN_MPI_ARRAYS = {{most_arrays}}, KGEN_MPI_DIMENSIONS = {{most_dimensions}} };
 
 /* `high` is excluded. An axis that the stencil lacks is 0..1. */
 typedef struct {
@@ -179,7 +180,7 @@ static void kg_mpi_note(kg_mpi_run *run, int status) {
     if (run->status == MPI_SUCCESS) run->status = status;
 }
 
-/* A pass costs about two steps for its trip through memory, and strips cost in proportion to its depth. */
+/* A pass costs a few steps for its trip through memory. Strips cost about four times the share of the halos. */
 static int64_t kg_mpi_depth(const kg_mpi_run *run, int64_t steps) {
     const kg_mpi_stencil *stencil = run->stencil;
     double share = 0; /* of a block, that the halo of one step amounts to */
@@ -190,7 +191,8 @@ static int64_t kg_mpi_depth(const kg_mpi_run *run, int64_t steps) {
     }
     if (share == 0 || steps < 1) return steps;
     int64_t most = KGEN_MPI_DEPTH > 0 ? KGEN_MPI_DEPTH : stencil->depth;
-    while (KGEN_MPI_DEPTH <= 0 && most > 2 && 2 * (double)(most * (most - 1)) * share > 1) most--;
+    const double trip = stencil->axes < 3 ? 4 : 1.5;
+    while (KGEN_MPI_DEPTH <= 0 && most > 2 && 4 * (double)(most * (most - 1)) * share > trip) most--;
     return (steps - 1) / ((steps - 1) / most + 1) + 1;
 }
 
@@ -210,7 +212,8 @@ static void kg_mpi_allocate(kg_mpi_run *run, kg_mpi_piece *piece) {
     for (int k = 0; k < run->stencil->count; k++) {
         const kg_mpi_array part = kg_mpi_part(run->stencil->arrays[k], piece->box);
         offsets[k] = piece->bytes;
-        if (!piece->data[k]) piece->bytes += (kg_mpi_bytes(&part, 0) + KGEN_MPI_LINE - 1) / KGEN_MPI_LINE * KGEN_MPI_LINE;
+        if (!piece->data[k])
+            piece->bytes += (kg_mpi_bytes(&part, 0) + KGEN_MPI_LINE - 1) / KGEN_MPI_LINE * KGEN_MPI_LINE;
         if (part.is_written) piece->written_bytes = piece->bytes;
     }
     if (!(piece->memory = calloc(piece->bytes + 1, 1))) kg_mpi_note(run, MPI_ERR_NO_MEM);
@@ -302,7 +305,8 @@ static void kg_mpi_take_blocks(kg_mpi_run *run, const void *const *blocks) {
         if (bytes) run->block.data[k] = (char *)(uintptr_t)blocks[k];
         if (bytes && !blocks[k]) kg_mpi_note(run, MPI_ERR_BUFFER);
         for (int other = 0; other < k && run->stencil->arrays[other].is_written; other++)
-            if ((uintptr_t)blocks[k] < ends[other] && (uintptr_t)blocks[other] < ends[k]) kg_mpi_note(run, MPI_ERR_BUFFER);
+            if ((uintptr_t)blocks[k] < ends[other] && (uintptr_t)blocks[other] < ends[k])
+                kg_mpi_note(run, MPI_ERR_BUFFER);
     }
     kg_mpi_allocate(run, &run->block);
 }
@@ -320,7 +324,8 @@ static void kg_mpi_begin(kg_mpi_run *run, const kg_mpi_stencil *stencil, const v
         kg_mpi_add_strips(run);
         kg_mpi_add_peers(run);
     }
-    run->status = kg_mpi_agree(stencil, run->ranks.comm, (int64_t)((uint64_t)steps ^ (uint64_t)run->depth << 40), run->status);
+    const uint64_t timing = (uint64_t)steps ^ (uint64_t)run->depth << 40;
+    run->status = kg_mpi_agree(stencil, run->ranks.comm, (int64_t)timing, run->status);
 }
 
 static int kg_mpi_message_bytes(const kg_mpi_run *run, const kg_mpi_piece *message) {
@@ -338,7 +343,8 @@ static void kg_mpi_start_pass(kg_mpi_run *run) {
         kg_mpi_note(run, MPI_Isend(message->memory, kg_mpi_message_bytes(run, message), MPI_BYTE, message->peer, 0,
                                    run->ranks.comm, &run->sending[k]));
     }
-    for (int s = 0; s < run->strip_count; s++) kg_mpi_copy(run, &run->strips[s], &run->block, run->block.box, run->moving);
+    for (int s = 0; s < run->strip_count; s++)
+        kg_mpi_copy(run, &run->strips[s], &run->block, run->block.box, run->moving);
 }
 
 static void kg_mpi_receive(kg_mpi_run *run) {
