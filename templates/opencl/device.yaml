@@ -62,10 +62,14 @@ spell:
   block_id: (index_t)get_group_id(0)
   block_count: (index_t)get_num_groups(0)
   assume_aligned: ${promise<void>}(sizeof(index_t) != 4 || (size_t)$a % $b == 0)
+  # Some compilers that have the built-in cannot generate code for it.
   promise: |
-    #ifdef __clang__
+    #if defined(KGEN_PTX) && defined(__has_builtin)
+    #if __has_builtin(__builtin_assume)
     #define $self __builtin_assume
-    #else
+    #endif
+    #endif
+    #ifndef $self
     #define $self (void)
     #endif
   barrier: barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)

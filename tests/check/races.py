@@ -43,6 +43,12 @@ class Races(CheckTest):
                 self.assertEqual(self.findings(), "")
                 self.assert_passed(checked)
 
+    def test_rows_that_are_promised_to_be_aligned(self):
+        checked = Checked(SOURCE_ROOT / "tests/gpu/language.kdl", "-k", "sweeps", "-t", "opencl", "--set=n=3",
+                          **self.oclgrind)
+        self.assertEqual(self.findings(), "")
+        self.assert_passed(checked)
+
     def test_a_device_that_cannot_round_strictly_is_skipped(self):
         checked = Checked(SOURCE_ROOT / "examples/dot.kdl", "-t", "c,opencl", "--isa=scalar", "--strict-fp",
                           "--set=n=9", **self.oclgrind)
