@@ -786,3 +786,240 @@ void radon(int64_t n, int64_t m, const float *restrict c, const float *restrict 
             }
     }
 }
+
+void mm3(int64_t n, const float (*restrict a)[3][3], const float (*restrict b)[3][3], float (*restrict c)[3][3]) {
+    for (int64_t e = 0; e < n; e++)
+        for (int64_t i = 0; i < 3; i++)
+            for (int64_t j = 0; j < 3; j++) {
+                float s = 0;
+                for (int64_t k = 0; k < 3; k++) s += a[e][i][k] * b[e][k][j];
+                c[e][i][j] = s;
+            }
+}
+
+void mm4(int64_t n, const double (*restrict a)[4][4], const double (*restrict b)[4][4], double (*restrict c)[4][4]) {
+    for (int64_t e = 0; e < n; e++)
+        for (int64_t i = 0; i < 4; i++)
+            for (int64_t j = 0; j < 4; j++) {
+                double s = 0;
+                for (int64_t k = 0; k < 4; k++) s += a[e][i][k] * b[e][k][j];
+                c[e][i][j] = s;
+            }
+}
+
+void mm8(int64_t n, const double (*restrict a)[8][8], const double (*restrict b)[8][8], double (*restrict c)[8][8]) {
+    for (int64_t e = 0; e < n; e++)
+        for (int64_t i = 0; i < 8; i++)
+            for (int64_t j = 0; j < 8; j++) {
+                double s = 0;
+                for (int64_t k = 0; k < 8; k++) s += a[e][i][k] * b[e][k][j];
+                c[e][i][j] = s;
+            }
+}
+
+void mm12(int64_t n, const float (*restrict a)[12][12], const float (*restrict b)[12][12],
+          float (*restrict c)[12][12]) {
+    for (int64_t e = 0; e < n; e++)
+        for (int64_t i = 0; i < 12; i++)
+            for (int64_t j = 0; j < 12; j++) {
+                float s = 0;
+                for (int64_t k = 0; k < 12; k++) s += a[e][i][k] * b[e][k][j];
+                c[e][i][j] = s;
+            }
+}
+
+void ell(int64_t n, int64_t w, const int32_t *restrict c, const double *restrict v, const double *restrict x,
+         double *restrict y) {
+    for (int64_t r = 0; r < n; r++) {
+        double s = 0;
+        for (int64_t k = 0; k < w; k++) s += v[k * n + r] * x[c[k * n + r]];
+        y[r] = s;
+    }
+}
+
+void binned(int64_t n, const float *restrict x, const float *restrict w, float *restrict h) {
+    for (int64_t i = 0; i < n; i++) {
+        int b = x[i] * 100;
+        h[b < 0 ? 0 : b > 99 ? 99 : b] += w[i];
+    }
+}
+
+void cosine(int64_t n, int64_t d, const float *restrict x, const float *restrict q, float *restrict y) {
+    for (int64_t i = 0; i < n; i++) {
+        float s = 0, t = 0;
+        for (int64_t k = 0; k < d; k++) s += x[i * d + k] * q[k], t += x[i * d + k] * x[i * d + k];
+        y[i] = s / sqrtf(t);
+    }
+}
+
+void box27(int64_t n, const float *restrict w, const float *restrict u, float *restrict v) {
+    for (int64_t k = 0; k < n; k++)
+        for (int64_t j = 0; j < n; j++)
+            for (int64_t i = 0; i < n; i++) {
+                float s = 0;
+#pragma GCC unroll 3
+                for (int64_t a = 0; a < 3; a++)
+#pragma GCC unroll 3
+                    for (int64_t b = 0; b < 3; b++)
+                        for (int64_t c = 0; c < 3; c++)
+                            s += w[a * 9 + b * 3 + c] * u[((k + a) * (n + 2) + j + b) * (n + 2) + i + c];
+                v[(k * n + j) * n + i] = s;
+            }
+}
+
+int64_t matches(int64_t n, int64_t m, const uint8_t *restrict t, const uint8_t *restrict p) {
+    int64_t c = 0;
+    for (int64_t i = 0; i < n; i++) {
+        int64_t k = 0;
+        while (k < m && t[i + k] == p[k]) k++;
+        c += k == m;
+    }
+    return c;
+}
+
+void packbits(int64_t n, const float *restrict x, uint8_t *restrict y) {
+    for (int64_t i = 0; i < n; i++) {
+        int b = 0;
+        for (int64_t k = 0; k < 8; k++) b |= (x[8 * i + k] > 0.5f) << k;
+        y[i] = b;
+    }
+}
+
+void rolling(int64_t n, int64_t w, const double *restrict x, double *restrict y) {
+    for (int64_t i = 0; i < n; i++) {
+        double m = -1e300;
+        for (int64_t k = 0; k < w; k++) m = fmax(m, x[i + k]);
+        y[i] = m;
+    }
+}
+
+void igemm(int64_t n, const int16_t *restrict a, const int16_t *restrict b, int32_t *restrict c) {
+    for (int64_t i = 0; i < n; i++)
+        for (int64_t k = 0; k < n; k++)
+            for (int64_t j = 0; j < n; j++) c[i * n + j] += a[i * n + k] * b[k * n + j];
+}
+
+void closure(int64_t n, const uint8_t *restrict a, uint8_t *restrict c) {
+    for (int64_t i = 0; i < n; i++) {
+        for (int64_t j = 0; j < n; j++) c[i * n + j] = 0;
+        for (int64_t k = 0; k < n; k++)
+            for (int64_t j = 0; j < n; j++) c[i * n + j] |= a[i * n + k] & a[k * n + j];
+    }
+}
+
+void planar(int64_t h, int64_t w, const uint8_t *restrict s, float *restrict d) {
+    for (int64_t c = 0; c < 3; c++)
+        for (int64_t p = 0; p < h * w; p++) d[c * h * w + p] = (s[3 * p + c] - 128.f) * .02f;
+}
+
+void axis(int64_t a, int64_t b, int64_t c, const float *restrict x, float *restrict y) {
+    for (int64_t i = 0; i < a; i++)
+        for (int64_t j = 0; j < b; j++) {
+            float s = 0;
+            for (int64_t k = 0; k < c; k++) s += x[(i * b + j) * c + k] * x[(i * b + j) * c + k];
+            y[j] += s;
+        }
+}
+
+void haar(int64_t h, int64_t w, const float *restrict s, float *restrict d) {
+    for (int64_t y = 0; y < h; y++)
+#pragma omp simd
+        for (int64_t x = 0; x < w; x++) {
+            const float *p = s + 4 * y * w + 2 * x;
+            float a = p[0], b = p[1], c = p[2 * w], e = p[2 * w + 1];
+            int64_t o = y * w + x, n = h * w;
+            d[o] = a + b + c + e;
+            d[n + o] = a - b + c - e;
+            d[2 * n + o] = a + b - c - e;
+            d[3 * n + o] = a - b - c + e;
+        }
+}
+
+void symmetric(int64_t n, const double *restrict a, double *restrict b) {
+    for (int64_t i = 0; i < n; i++)
+        for (int64_t j = 0; j < n; j++) b[i * n + j] = .5 * (a[i * n + j] + a[j * n + i]);
+}
+
+double energy(int64_t n, const double *restrict p, const double *restrict q) {
+    double e = 0;
+    for (int64_t i = 0; i < n; i++)
+        for (int64_t j = i + 1; j < n; j++) {
+            double dx = p[i] - p[j], dy = p[n + i] - p[n + j], dz = p[2 * n + i] - p[2 * n + j];
+            e += q[i] * q[j] / sqrt(dx * dx + dy * dy + dz * dz);
+        }
+    return e;
+}
+
+void paths_mc(int64_t n, int64_t steps, float *restrict v) {
+    for (int64_t i = 0; i < n; i++) {
+        uint32_t r = (uint32_t)i * 2654435761u + 1;
+        float s = 100;
+        for (int64_t t = 0; t < steps; t++) {
+            r ^= r << 13;
+            r ^= r >> 17;
+            r ^= r << 5;
+            s *= expf(.02f * ((r >> 8) / 16777216.f - .5f));
+        }
+        v[i] = fmaxf(s - 100, 0);
+    }
+}
+
+void modpow(int64_t n, const uint32_t *restrict x, uint32_t *restrict y) {
+    for (int64_t i = 0; i < n; i++) {
+        uint32_t r = 1, b = x[i] % 65521;
+#pragma GCC unroll 16
+        for (int64_t k = 0; k < 16; k++) r = r * b % 65521, b = b * b % 65521;
+        y[i] = r;
+    }
+}
+
+void trmv(int64_t n, const double *restrict a, const double *restrict x, double *restrict y) {
+    for (int64_t i = 0; i < n; i++) {
+        double s = 0;
+        for (int64_t j = 0; j < i + 1; j++) s += a[i * n + j] * x[j];
+        y[i] = s;
+    }
+}
+
+void mlp(int64_t n, const float *restrict x, const float *restrict w, const float *restrict v, float *restrict y) {
+    for (int64_t i = 0; i < n; i++) {
+        float o = 0;
+        for (int64_t h = 0; h < 32; h++) {
+            float s = 0;
+            for (int64_t k = 0; k < 16; k++) s += w[h * 16 + k] * x[i * 16 + k];
+            o += v[h] * fmaxf(s - 4, 0);
+        }
+        y[i] = o;
+    }
+}
+
+void warp(int64_t n, const uint8_t *restrict s, uint8_t *restrict d) {
+    for (int y = 0; y < n; y++)
+        for (int x = 0; x < n; x++) {
+            int u = (int)(.75f * x + .5f * y) - 100, v = (int)(.75f * y - .5f * x) + 100;
+            d[y * n + x] = u >= 0 && u < n && v >= 0 && v < n ? s[v * n + u] : 0;
+        }
+}
+
+void rank(int64_t n, const float *restrict x, int32_t *restrict r) {
+    for (int i = 0; i < n; i++) {
+        int c = 0;
+        for (int j = 0; j < n; j++) c += (x[j] < x[i]) | ((x[j] == x[i]) & (j < i));
+        r[i] = c;
+    }
+}
+
+int64_t compact(int64_t n, const float *restrict x, float *restrict y) {
+    int64_t c = 0;
+    for (int64_t i = 0; i < n; i++)
+        if (x[i] > 0.9f) y[c++] = x[i];
+    return c;
+}
+
+int64_t argmin(int64_t n, const float *restrict x) {
+    float b = 1e30f;
+    int64_t at = 0;
+    for (int64_t i = 0; i < n; i++)
+        if (x[i] < b) b = x[i], at = i;
+    return at;
+}

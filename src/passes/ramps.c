@@ -19,6 +19,7 @@
 typedef struct {
     Facts *facts;
     const Machine *machine;
+    int data_bytes; /* of the narrowest lanes that the statement in hand loads, or 0 */
 } Rewriter;
 
 static bool is_small_ramp(const Expr *expr, int64_t *stride) {
@@ -34,7 +35,8 @@ static Expr *offsets(Context *context, Scalar scalar, int64_t stride, int lanes)
 
 static Expr *compare(const Rewriter *rewriter, Expr *expr, int side, int64_t stride) {
     Context *context = rewriter->facts->context;
-    int lanes = expr->type.lanes, bytes = rewriter->machine->vector_bytes / lanes;
+    int lanes = expr->type.lanes,
+        bytes = rewriter->data_bytes ? rewriter->data_bytes : rewriter->machine->vector_bytes / lanes;
     int64_t reach = llabs(stride) * lanes + 1;
     /* As wide as the data that the mask is likely to select, so that it needs no conversion. */
     if (bytes >= 8 && rewriter->machine->has_gather) return expr;
@@ -115,7 +117,21 @@ static Expr *rewrite(Context *context, Expr *expr, void *rewriter) {
     return expr;
 }
 
+static bool note_data(Expr *expr, void *data) {
+    int *narrowest = data, bytes = scalar_bytes(expr->type.scalar);
+    if (expr->op == OP_LOAD && expr->type.lanes > 1 && (!*narrowest || bytes < *narrowest)) *narrowest = bytes;
+    return false;
+}
+
+static bool rewrite_stmt(Stmt *stmt, void *data) {
+    Rewriter *rewriter = data;
+    rewriter->data_bytes = 0;
+    stmt_visit_own_exprs(stmt, note_data, &rewriter->data_bytes);
+    stmt_rewrite_own_exprs(rewriter->facts->context, stmt, rewrite, rewriter);
+    return false;
+}
+
 void pass_narrow_ramps(Context *context, Kernel *kernel, const Machine *machine) {
     if (machine->vector_bytes)
-        block_rewrite_exprs(context, kernel->body, rewrite, &(Rewriter){facts_of(context, kernel), machine});
+        block_visit(kernel->body, rewrite_stmt, &(Rewriter){facts_of(context, kernel), machine, 0});
 }

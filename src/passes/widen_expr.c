@@ -114,6 +114,7 @@ Expr *widen_expr(Widener *widener, Expr *expr, Active active) {
 
 Expr *widen_reduce(Context *context, Block *out, Op op, Expr *vector, int lanes) {
     Op across = op == OP_ADD ? OP_HSUM : op == OP_MIN ? OP_HMIN : op == OP_MAX ? OP_HMAX : OP_NONE;
+    if (op == OP_OR && vector->type.scalar == SCALAR_BOOL) across = OP_ANY;
     if (lanes == 1 && across != OP_NONE) return expr_unary(context, across, vector);
     while (vector->type.lanes > lanes) {
         int half = vector->type.lanes / 2;

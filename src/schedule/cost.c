@@ -218,16 +218,17 @@ static double assignment_cycles(const LaneModel *model, const Stmt *stmt) {
     return is_held ? 0.5 + cycles / fmax(1, cost_trips(model->facts, LAST(model->inside))) : cycles;
 }
 
-static bool is_wide_data(Expr *expr, void *unused) {
-    (void)unused;
-    return expr->op == OP_LOAD && scalar_bytes(expr->type.scalar) > 2;
+static bool is_unsuited_load(Expr *expr, void *data) {
+    const LaneModel *model = data;
+    return expr->op == OP_LOAD &&
+           (scalar_bytes(expr->type.scalar) > 2 || !cost_has_stride(model->facts->context, expr, model->loop, 1));
 }
 
-/* Narrow integers that all go into one total are added to their neighbours as they are widened. */
+/* Runs of narrow integers that all go into one total are added to their neighbours as they are widened. */
 static bool sums_in_groups(const LaneModel *model, const Stmt *stmt) {
     return stmt->kind == STMT_ASSIGN && stmt->update == OP_ADD && scalar_is_integer(stmt->value->type.scalar) &&
            !variance_varies(model->variance, stmt->target) && expr_has_op(stmt->value, OP_LOAD) &&
-           !expr_visit(stmt->value, is_wide_data, NULL);
+           !expr_visit(stmt->value, is_unsuited_load, (LaneModel *)model);
 }
 
 static double block_cycles(LaneModel *model, Block block) {
@@ -260,8 +261,10 @@ static bool reduces(Context *context, const Variance *variance, Stmt *loop) {
 double cost_in_lanes(Facts *facts, const Machine *machine, Stmt *loop, Block around, int lanes, double runs) {
     LaneModel model = {facts, machine, variance_of(facts->context, loop), loop, around, {0}, lanes};
     double vectors = ceil(cost_trips(facts, loop) / lanes);
-    return vectors * (0.3 + block_cycles(&model, loop->body)) +
-           (reduces(facts->context, model.variance, loop) ? 6 / runs : 0);
+    bool is_reduction = reduces(facts->context, model.variance, loop);
+    /* Such a loop is not tiled, so the loops around it share no buffer. */
+    if (is_reduction) model.around.count = 0;
+    return vectors * (0.3 + block_cycles(&model, loop->body)) + (is_reduction ? 6 / runs : 0);
 }
 
 typedef struct {

@@ -75,6 +75,15 @@ static const Stmt *enclosing_in_mode(const Scheduler *scheduler, const Stmt *loo
     return NULL;
 }
 
+bool loop_is_in_lanes(const Scheduler *scheduler, const Stmt *loop) {
+    return loop->mode == LOOP_VECTOR || enclosing_in_mode(scheduler, loop, LOOP_VECTOR, LOOP_VECTOR);
+}
+
+bool loop_accepts_lanes(Scheduler *scheduler, int64_t lanes) {
+    return (lanes >= 2 && lanes <= MAX_LANES && !(lanes & (lanes - 1))) ||
+           schedule_refuse(scheduler, "the lanes must be a power of two from 2 to %d", MAX_LANES);
+}
+
 bool directive_vectorize(Scheduler *scheduler, const Arguments *arguments) {
     Stmt *loop = arguments->loops.items[0];
     const Stmt *outer = enclosing_in_mode(scheduler, loop, LOOP_VECTOR, LOOP_VECTOR);
@@ -82,8 +91,7 @@ bool directive_vectorize(Scheduler *scheduler, const Arguments *arguments) {
     if (!loop_is_free(scheduler, loop)) return false;
     if (reason) return schedule_refuse(scheduler, "'%s' cannot run in lanes: %s", loop->label, reason);
     int64_t lanes = arguments->numbers.count ? arguments->numbers.items[0] : loop_natural_lanes(scheduler, loop);
-    if (lanes < 2 || lanes > MAX_LANES || (lanes & (lanes - 1)))
-        return schedule_refuse(scheduler, "the lanes must be a power of two from 2 to %d", MAX_LANES);
+    if (!loop_accepts_lanes(scheduler, lanes)) return false;
     if (!free_iterations(scheduler, loop, "in lanes")) return false;
     /* A loop of one tile gets vectors of the tile's size. */
     int64_t most = facts_most_trips(schedule_facts(scheduler), loop);

@@ -216,6 +216,23 @@ static void write_markings(Plan *plan) {
         schedule_try(plan->scheduler, "stage %s at %s", staging->array->name, staging->loop->label);
 }
 
+/* A test that ends a search, or that beats the best so far, seldom holds. */
+static void sift_searches(Plan *plan, Block block) {
+    EACH (item, block) {
+        Stmt *loop = *item, *test = loop->body.count ? LAST(loop->body) : NULL;
+        if (loop->mode == LOOP_VECTOR) continue;
+        sift_searches(plan, loop->body);
+        sift_searches(plan, loop->otherwise);
+        if (loop->kind != STMT_LOOP || loop->is_forall || !test || test->kind != STMT_IF ||
+            block_has_loops(loop->body) ||
+            (!block_jumps(test->body, STMT_BREAK) && !block_affects(test->body, test->value)) ||
+            cost_trips(plan_facts(plan), loop) < 8 * TINY_TRIPS)
+            continue;
+        int lanes = 4 * loop_natural_lanes(plan->scheduler, loop);
+        schedule_try(plan->scheduler, "sift %s by %d", loop->label, lanes < MAX_LANES ? lanes : MAX_LANES);
+    }
+}
+
 static void plan_block(Plan outer, Block block);
 
 /* The tiles go to threads, unless they are few and large; the pieces within are nests of their own. */
@@ -244,6 +261,7 @@ static void plan_nest(Plan *plan) {
     if (!chosen.count) mark_scalar_loop(plan);
     hand_out_threads(plan);
     write_markings(plan);
+    if (plan->machine->vector_bytes) sift_searches(plan, block_of(plan->context, plan->root));
 }
 
 static bool is_forall(Stmt *stmt, void *unused) {

@@ -13,6 +13,7 @@
 #include "analysis/sharing.h"
 #include "ir/linear.h"
 #include "ir/walk.h"
+#include "schedule/cost.h"
 
 enum { LARGEST_BYTES = 16 << 20, PIECE_BYTES = 16 };
 
@@ -102,12 +103,17 @@ static bool measure_all(Stage *stage) {
     return true;
 }
 
-/* A matrix times its own transpose is read in two windows, of which the one in lanes is worth a copy. */
+/* A matrix beside its own transpose is read in two windows, of which the one in lanes is worth a copy; or if both are,
+ * the one that the lanes run across. */
 static bool measure_lanes_only(Stage *stage) {
-    AccessList kept = {0};
-    EACH (access, stage->accesses)
-        if (stage->lanes && is_in_lanes_of(stage, access->place)) PUSH(stage->context->arena, kept, *access);
-    stage->accesses = kept;
+    AccessList kept = {0}, across = {0};
+    EACH (access, stage->accesses) {
+        if (!stage->lanes || !is_in_lanes_of(stage, access->place)) continue;
+        PUSH(stage->context->arena, kept, *access);
+        if (!cost_has_stride(stage->context, access->place, stage->lanes, 1))
+            PUSH(stage->context->arena, across, *access);
+    }
+    stage->accesses = across.count ? across : kept;
     stage->is_partial = true;
     return kept.count && measure_all(stage);
 }
@@ -211,8 +217,10 @@ static Expr *buffer_element(const Stage *stage, Expr *const *keys, Expr *tile) {
 
 static Expr *read_buffer(Context *context, Expr *expr, void *data) {
     const Stage *stage = data;
-    if (expr->op != OP_LOAD || expr->var != stage->array || (stage->is_partial && !is_in_lanes_of(stage, expr)))
-        return expr;
+    if (expr->op != OP_LOAD || expr->var != stage->array) return expr;
+    bool is_staged = !stage->is_partial;
+    EACH (access, stage->accesses) is_staged = is_staged || expr_equal(access->place, expr);
+    if (!is_staged) return expr;
     Expr *keys[MAX_RANK];
     for (int d = 0; d < expr->count; d++) find_key(stage, expr->args[d], stage->windows[d].hole, &keys[d]);
     return buffer_element(stage, keys, stage->panels ? expr_var(context, stage->panels->var) : NULL);
@@ -270,13 +278,6 @@ static bool build_copy(Stage *stage, Block *copy, Stmt **along) {
     return true;
 }
 
-static bool is_in_lanes(const Scheduler *scheduler, const Stmt *loop) {
-    Block around = sharing_loops_around(scheduler->context, scheduler->kernel, loop);
-    EACH (outer, around)
-        if ((*outer)->mode == LOOP_VECTOR) return true;
-    return loop->mode == LOOP_VECTOR;
-}
-
 bool directive_stage(Scheduler *scheduler, const Arguments *arguments) {
     Context *context = scheduler->context;
     Stage stage = {scheduler, context, schedule_facts(scheduler), arguments->arrays.items[0],
@@ -292,7 +293,7 @@ bool directive_stage(Scheduler *scheduler, const Arguments *arguments) {
                                label, name);
     if (vars_contain(&scheduler->overrun, stage.array))
         return schedule_refuse(scheduler, "'%s' cannot be staged once its rows are fused", name);
-    if (is_in_lanes(scheduler, stage.loop))
+    if (loop_is_in_lanes(scheduler, stage.loop))
         return schedule_refuse(scheduler, "an array cannot be staged inside a vector loop");
     block_visit(stage.loop->body, find_lanes, &stage);
     if (!measure_all(&stage) && !measure_lanes_only(&stage))

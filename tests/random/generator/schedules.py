@@ -148,6 +148,11 @@ def stage(nest):
 
 
 @directive(cpu=0.3)
+def sift(nest):
+    return f"sift {nest.loop()} by {nest.pick([2, 8, 32])}"
+
+
+@directive(cpu=0.3)
 def spread(nest):
     return f"spread {nest.array('inout')} at {nest.loop()} by {nest.pick([2, 4])}"
 
