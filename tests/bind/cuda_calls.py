@@ -1,6 +1,8 @@
 """Run by cuda.sh. What is refused before a launch needs no GPU; the rest needs PyTorch and one."""
 import importlib.util
+import sys
 from types import SimpleNamespace
+from unittest import mock
 
 import numpy as np
 
@@ -24,6 +26,27 @@ def refusals():
     refused(ValueError, "Fortran order", kernels.number, described(4096, (6, 5), "<i4"))
     refused(ValueError, "axpy: x and y overlap", kernels.axpy, 1, x, described(4100, (8,)))
     refused(ValueError, "n % 4 == 0 does not hold", kernels.promised, described(4096, (7,)))
+
+
+def arguments_passed():
+    """What reaches the library, with a stand-in for PyTorch whose current stream is 77."""
+    class Tensor(SimpleNamespace):
+        pass
+
+    def passed(name, *arguments, **options):
+        gate, = [key for key in vars(kernels) if key.startswith(f"_kg_python_{name}_")]
+        with mock.patch.object(kernels, gate, return_value=None) as call, mock.patch.dict(sys.modules, torch=torch):
+            getattr(kernels, name)(*arguments, **options)
+        return call.call_args.args
+    torch = SimpleNamespace(Tensor=Tensor, cuda=SimpleNamespace(current_stream=lambda: SimpleNamespace(cuda_stream=77)))
+    x, y = described(4096, (8,)), described(8192, (8,))
+    assert passed("axpy", 2, x, y) == (8, 2, 4096, 8192, 1)
+    assert passed("axpy", 2, x, described(8192, (8,), stream=55))[-1] == 55
+    assert passed("axpy", 2, x, Tensor(**vars(y)))[-1] == 77
+    assert passed("axpy", 2, x, Tensor(**vars(y)), stream=SimpleNamespace(ptr=99))[-1] == 99
+    assert passed("number", described(64, (2, 3), "<i4", strides=(4, 24))) == (2, 3, 6, 64, 1)
+    halves = described(64, (4,), "<V2"), described(128, (4,), "<f2"), described(256, (1,), "<V2")
+    assert passed("scale", 1, 1, True, *halves) == (4, 0x3C00, 0x3F80, True, 64, 128, 256, 1)
 
 
 def launches(torch):
@@ -59,6 +82,7 @@ def launches(torch):
 
 
 refusals()
+arguments_passed()
 if importlib.util.find_spec("torch") and importlib.import_module("torch").cuda.is_available():
     launches(importlib.import_module("torch"))
 else:
