@@ -1,6 +1,7 @@
 """Oclgrind, which interprets OpenCL, finds no race and no stray access in the examples."""
 import glob
 import os
+import re
 import subprocess
 import unittest
 
@@ -8,7 +9,7 @@ from cases import SOURCE_ROOT, Checked, CheckTest
 
 DRIVERS = glob.glob("/usr/lib*/oclgrind/liboclgrind-rt-icd.so") + glob.glob("/usr/lib*/liboclgrind-rt-icd.so")
 
-# Enough for several work-groups. The check adds smaller and ragged sizes.
+# Enough for several work-groups.
 SIZES = {
     "blackscholes": "n=1500", "dot": "n=9000", "dot_simd": "n=500", "element": "elements=5", "gemm": "m=68 n=132 p=20",
     "heat3d": "nk=7 nj=11 ni=36 steps=3", "histogram": "n=20000", "jacobi": "nj=20 ni=140 steps=5",
@@ -35,11 +36,21 @@ class Races(CheckTest):
     def findings(self):
         return (self.log.read() or b"").decode()
 
+    def record_sizes(self, source, sizes):
+        """Oclgrind is too slow for all the sizes that a check would choose, so it gets these, and ragged ones."""
+        for less in 0, 1:
+            settings = [f"--set={name}={int(size) - less}" for name, size in re.findall(r"(\w+)=(\d+)", sizes)]
+            recorded = self.folder / "recorded" / source.stem
+            self.assert_passed(Checked(source, "--isa=scalar", "--record", recorded.parent, *settings))
+            (self.cases / source.stem).mkdir(parents=True, exist_ok=True)
+            min(recorded.iterdir()).rename(self.cases / source.stem / f"less{less}")
+
     def test_examples(self):
         for name, sizes in SIZES.items():
             with self.subTest(name):
-                settings = [f"--set={setting}" for setting in sizes.split()]
-                checked = Checked(SOURCE_ROOT / f"examples/{name}.kdl", "-t", "opencl", *settings, **self.oclgrind)
+                source = SOURCE_ROOT / f"examples/{name}.kdl"
+                self.record_sizes(source, sizes)
+                checked = Checked(source, "-t", "opencl", "--against", self.cases, **self.oclgrind)
                 self.assertEqual(self.findings(), "")
                 self.assert_passed(checked)
 
