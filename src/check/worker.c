@@ -300,6 +300,9 @@ int plan_work(void *data, FILE *heartbeat) {
         forget_counts(&worker);
         if (has_hope(&worker)) do_job(&worker);
         worker.job->state->is_done = true;
+        /* A fault on a GPU spoils its context for good, so the next job gets a new process. */
+        for (int v = 0; v < plan->candidates.count; v++)
+            if (worker.job->verdicts[v].status == CHECK_CRASH) return 0;
     }
     return 0;
 }

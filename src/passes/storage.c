@@ -12,12 +12,20 @@ typedef struct {
     int64_t stack_bytes;
 } Placing;
 
+/* An array may be empty, and so of a known size, although one of its extents is not known. */
+static bool has_constant_extents(const Var *array) {
+    for (int d = 0; d < array->rank; d++)
+        if (!expr_is_integer(array->dimensions[d].extent, NULL)) return false;
+    return true;
+}
+
 static bool choose_space(Stmt *stmt, void *data) {
     Placing *storage = data;
     if (stmt->kind != STMT_DECLARE || !stmt->var->is_array) return false;
     Var *array = stmt->var;
     int64_t count, bytes = INT64_MAX;
-    if (expr_is_integer(var_span(storage->facts->context, array), &count) && count <= LARGEST_ON_STACK)
+    if (has_constant_extents(array) && expr_is_integer(var_span(storage->facts->context, array), &count) &&
+        count <= LARGEST_ON_STACK)
         bytes = count * scalar_bytes(array->type.scalar);
     if (bytes <= LARGEST_ON_STACK && storage->stack_bytes + bytes <= STACK_BUDGET)
         storage->stack_bytes += bytes;

@@ -175,7 +175,7 @@ static void lay_out(Stage *stage) {
         else if (!stage->windows[d].is_fixed)
             stage->order[stage->rank++] = d;
     }
-    if (last >= 0) stage->order[stage->rank++] = last;
+    if (last >= 0 && (stage->rank || !stage->windows[last].is_fixed)) stage->order[stage->rank++] = last;
 }
 
 static double declare_buffer(Stage *stage) {

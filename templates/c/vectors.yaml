@@ -30,8 +30,9 @@ spell:
     any: |
       $inline $T $self($E a) { return ($T){$each(a)}; }
   zero: ($T){0}
-  vector: ($T){$a}
-  iota: ($T){$each($lane)}
+  # In brackets, as an intrinsic may be a macro, whose arguments the commas would part.
+  vector: (($T){$a})
+  iota: (($T){$each($lane)})
   count_from: |
     $inline $T $self($E first) { return $iota + first; }
   ramp: |
