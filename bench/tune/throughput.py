@@ -22,7 +22,7 @@ HERE = Path(__file__).resolve().parent
 SIZES = {"c": 65536, "cuda": 10_000_000}
 SPACES = {
     "c": {"LANES": [4, 8, 16, 32], "CHUNK": list(range(256, 12289, 256))},
-    "cuda": {"THREADS": list(range(32, 1025, 32)), "RUN": [1, 2, 4], "TIMES": [1, 2, 3, 4]},
+    "cuda": {"THREADS": [32, 64, 128, 256, 512, 1024], "RUN": [1, 2, 4], "TIMES": list(range(1, 17))},
 }
 CUDA_OPTIONS = {"block_size_names": ["THREADS"], "grid_div_x": ["THREADS", "RUN", "TIMES"]}
 BACKENDS: dict[str, list[dict[str, Any]]] = {
