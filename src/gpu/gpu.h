@@ -17,6 +17,7 @@ typedef struct {
     VarList parameters; /* variables of the host code, and tables */
     VarList written;    /* those of them that it changes */
     VarList aligned;    /* those whose rows have gpu_row_alignment whenever indices have 32 bits */
+    VarList streamed;   /* those that should make way in the caches for what it gathers */
     Block body;
     int threads;         /* of a block */
     int resident_blocks; /* that should fit on a multiprocessor at once, or 0 */

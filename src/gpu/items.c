@@ -208,28 +208,11 @@ static bool is_spine(const Items *items, Stmt *stmt) {
     return stmt->kind == STMT_LOOP || block_has(stmt->body, STMT_LOOP) || block_has(stmt->otherwise, STMT_LOOP);
 }
 
-/* Ends a leaf with a rare case, which comes first in `rest`: one test tells whether any item has it. */
-static void add_leaf_before_rare(Items *items, Block leaf, Block rest, Block *out) {
-    Context *context = items->launch->context;
-    bool is_guarded = needs_guard(items, leaf);
-    Expr *is_any = block_var(context, out, "is_rare", expr_bool(context, false));
-    block_add(context, &leaf, stmt_update(context, is_any, OP_OR, rest.items[0]->value));
-    add_leaf(items, leaf, rest, is_guarded, out);
-    Block mending = {0};
-    add_leaf(items, block_of(context, rest.items[0]), (Block){0}, false, &mending);
-    block_add(context, out, stmt_if(context, is_any, mending));
-}
-
 static Block spread(Items *items, Block block) {
     Context *context = items->launch->context;
     Block out = {0}, leaf = {0};
     for (int i = 0; i < block.count; i++) {
         Stmt *stmt = block.items[i];
-        if (map_get(&items->launch->rare, stmt)) {
-            add_leaf_before_rare(items, leaf, block_from(block, i), &out);
-            leaf = (Block){0};
-            continue;
-        }
         if (!is_spine(items, stmt)) {
             block_add(context, &leaf, stmt);
             continue;

@@ -227,16 +227,17 @@ void launch_lower(Context *context, Kernel *kernel, const Plan *plan, GpuProgram
     VarList team_variables = plan_team_variables(context, plan);
     mark_unrolling(context, launch.body);
     launch_find_own_rows(&launch);
+    launch_find_streams(&launch);
     launch_place_threads(&launch);
     launch_lower_reductions(&launch);
     launch_privatize_bins(&launch);
     launch_place_arrays(&launch, team_variables);
+    launch_hoist_loads(&launch);
     launch_lower_teams(&launch);
     function->written = block_outputs(context, launch.body);
     VarList totals = block_outputs(context, launch.epilogue);
     EACH (var, totals) vars_add(context, &function->written, *var);
     launch_stage(&launch);
-    launch_set_aside_rare_cases(&launch);
     launch_spread_items(&launch);
     launch_finish(&launch, program, out);
 }

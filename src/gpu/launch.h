@@ -50,14 +50,13 @@ typedef struct {
     Var *blocks;
     Expr *work_bytes; /* that each block needs, or NULL */
 
-    VarList bounded;  /* indices that exceed none of `sizes` by much */
-    ExprList sizes;   /* on the host */
-    VarList counts;   /* on the host, and no greater than `iterations` */
-    VarList partials; /* each thread's own part of a reduction over the whole launch */
-    VarList staged;   /* the shared copies of staged arrays */
-    VarList scratch;  /* for reductions, one of each type */
-    Map collective;   /* statements of the body that the block runs as they stand, whatever its items are */
-    Map rare; /* `if`s of the body that are seldom taken, and that are harmless for an item that does not exist */
+    VarList bounded;      /* indices that exceed none of `sizes` by much */
+    ExprList sizes;       /* on the host */
+    VarList counts;       /* on the host, and no greater than `iterations` */
+    VarList partials;     /* each thread's own part of a reduction over the whole launch */
+    VarList staged;       /* the shared copies of staged arrays */
+    VarList scratch;      /* for reductions, one of each type */
+    Map collective;       /* statements of the body that the block runs as they stand, whatever its items are */
     bool is_tile_reusing; /* a tile writes shared memory that the last one may still be reading */
 } Launch;
 
@@ -76,13 +75,14 @@ Stmt *launch_thread_loop(Launch *launch, const char *name, Expr *count);
 
 /* The steps, in order. */
 void launch_find_own_rows(Launch *launch);
+void launch_find_streams(Launch *launch);
 void launch_place_threads(Launch *launch);
 void launch_lower_reductions(Launch *launch);
 void launch_privatize_bins(Launch *launch);
 void launch_place_arrays(Launch *launch, VarList team_variables);
+void launch_hoist_loads(Launch *launch);
 void launch_lower_teams(Launch *launch);
 void launch_stage(Launch *launch);
-void launch_set_aside_rare_cases(Launch *launch);
 void launch_spread_items(Launch *launch);
 /* Gives the condition under which the function's `indices` fit in 32 bits. */
 Expr *launch_narrow_indices(Launch *launch);

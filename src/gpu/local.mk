@@ -20,7 +20,7 @@ libcompiler_a_SOURCES += \
     src/gpu/plan.h \
     src/gpu/rearrange.c \
     src/gpu/reduce.c \
-    src/gpu/rare.c src/gpu/rows.c \
+    src/gpu/hoist.c src/gpu/streams.c src/gpu/rows.c \
     src/gpu/shape.c \
     src/gpu/shape.h \
     src/gpu/stage.c \

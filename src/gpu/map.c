@@ -91,6 +91,9 @@ static int64_t shared_bytes(Context *context, const Plan *trial) {
 static int choose_lanes(const Teams *teams, int64_t bytes, bool diverges, int items) {
     if (teams->trial.is_strided) return 16;
     if (items > 1) return GPU_WARP;
+    /* Within one warp, barriers cost little. */
+    if (bytes && !diverges && teams->most_trips <= 4 * (int64_t)GPU_WARP && bytes <= GPU_PRIVATE_BYTES)
+        return power_of_two_above(teams->most_trips, 8, GPU_WARP);
     if (bytes || diverges)
         return power_of_two_above(teams->most_trips, diverges ? GPU_WARP : 8,
                                   teams->most_trips == INT64_MAX ? 128 : THREADS);

@@ -149,17 +149,18 @@ static bool map_product_of(Scheduler *scheduler, Stmt *root, Block grid, Stmt *d
         if (!needs_length(&trial, *loop, *loop == row || *loop == column ? 48 : 1)) return false;
     int64_t points = nest_constant_trips(context, grid);
     if (points >= 0 && points < 1 << 18) return false;
-    /* 64 sums of 4 bytes leave a thread just enough registers for its factors. */
-    bool is_large = widest == 4 && shape_operations(depth->body) <= 8 && block_outputs(context, depth->body).count == 1;
+    /* 128 registers of sums, in half as many threads, leave just enough for the factors of a light body. */
+    bool is_light = shape_operations(depth->body) <= 8 && block_outputs(context, depth->body).count == 1;
+    bool is_large = is_light && widest == 4;
     int run = GPU_WIDEST_ACCESS / widest, times = is_large || widest == 8 ? 2 : 1;
     static const int64_t sides[] = {8, 16, 0}, repeats[] = {1, 2, 4, 0};
-    add_axis(&trial, row, gpu_knob(scheduler, row, "threads", 16, sides), run,
-             gpu_knob(scheduler, row, "times", times, repeats));
-    add_axis(&trial, column, gpu_knob(scheduler, column, "threads", 16, sides), run,
-             gpu_knob(scheduler, column, "times", times, repeats));
+    int row_threads = gpu_knob(scheduler, row, "threads", is_large ? 8 : 16, sides);
+    add_axis(&trial, row, row_threads, run, gpu_knob(scheduler, row, "times", is_light ? 4 : times, repeats));
+    int column_threads = gpu_knob(scheduler, column, "threads", 16, sides);
+    add_axis(&trial, column, column_threads, run, gpu_knob(scheduler, column, "times", times, repeats));
     trial.plan.staged_loop = depth;
     trial.plan.buffers = 2;
-    for (trial.plan.depth = 16; trial.plan.depth && !fits(&trial);) trial.plan.depth /= 2;
+    for (trial.plan.depth = is_light ? 8 : 16; trial.plan.depth && !fits(&trial);) trial.plan.depth /= 2;
     if (!trial.plan.depth) return false;
     trial.plan.depth = gpu_knob(scheduler, depth, "depth", trial.plan.depth,
                                 (const int64_t[]){trial.plan.depth / 2 + (trial.plan.depth == 1), 0});
@@ -203,8 +204,9 @@ bool gpu_map_transposition(Scheduler *scheduler, Stmt *root, Block grid) {
         trial.plan.grid.items =
             arena_copy(context->arena, small.plan.grid.items, sizeof(GridLoop) * (size_t)grid.count);
         trial.plan.axes.count = 0;
-        add_axis(&trial, row, 8, gpu_knob(scheduler, row, "work", 8, (const int64_t[]){4, 8, 0}), 1);
-        add_axis(&trial, column, GPU_WARP, 1,
+        int rows = gpu_knob(scheduler, row, "threads", 8, (const int64_t[]){4, 8, 16, 0});
+        add_axis(&trial, row, rows, gpu_knob(scheduler, row, "work", 8, (const int64_t[]){4, 8, 0}), 1);
+        add_axis(&trial, column, gpu_knob(scheduler, column, "threads", GPU_WARP, (const int64_t[]){8, 16, 32, 0}), 1,
                  bytes <= 4 ? gpu_knob(scheduler, column, "times", 2, (const int64_t[]){1, 2, 0}) : 1);
         write_plan(fits(&trial) ? &trial : &small, "");
         return true;

@@ -65,33 +65,63 @@ static Expr *element(const TimePass *pass, const Field *field, Expr *const *poin
                      : place;
 }
 
-/* Moves one row of the patch between memory and `own`, at once where it is whole and aligned. */
-static void move_row(const TimePass *pass, const Field *field, Expr *plane, Expr *row, Var *own, bool is_store,
-                     Block *out) {
+/* One row of the patch, in memory and in `own`. */
+typedef struct {
+    const Field *field;
+    Expr *plane, *row;
+    Var *own;
+    bool is_store;
+} Row;
+
+static Expr *row_place(const TimePass *pass, const Row *row, Expr *column, Expr **point) {
+    time_grid_point(pass, row->plane, (Expr *[]){row->row, column}, point);
+    return element(pass, row->field, point, row->is_store);
+}
+
+static Block move_singly(const TimePass *pass, const Row *row) {
     Context *context = pass->context;
-    int length = pass->tiling->patch[COLUMNS], width = own->alignment / type_bytes(own->type);
-    Expr *point[MAX_AXES], *zero = expr_index(context, 0);
-    Block single = {0}, wide = {0}, *inside = &single;
-    Expr *column = gpu_add_loop(context, &inside, "column", 0, length);
-    time_grid_point(pass, plane, (Expr *[]){row, column}, point);
-    Expr *held = expr_load(context, own, (Expr *[]){row, column}, NULL), *place = element(pass, field, point, is_store);
-    block_add(context, gpu_add_if(context, inside, has_points(pass, field, point, 1)),
-              is_store ? stmt_assign(context, place, held) : stmt_assign(context, held, place));
-    if (width == 1 || field->dimensions[pass->stencil->rank - 1] != array_contiguous_dimension(field->array)) {
-        block_add_all(context, out, single);
-        return;
+    Block all = {0}, *inside = &all;
+    Expr *point[MAX_AXES], *column = gpu_add_loop(context, &inside, "column", 0, pass->tiling->patch[COLUMNS]);
+    Expr *held = expr_load(context, row->own, (Expr *[]){row->row, column}, NULL),
+         *place = row_place(pass, row, column, point);
+    inside = gpu_add_if(context, inside, has_points(pass, row->field, point, 1));
+    block_add(context, inside, row->is_store ? stmt_assign(context, place, held) : stmt_assign(context, held, place));
+    return all;
+}
+
+static Block move_at_once(const TimePass *pass, const Row *row) {
+    Context *context = pass->context;
+    Block all = {0};
+    int width = row->own->alignment / type_bytes(row->own->type);
+    for (int first = 0; first < pass->tiling->patch[COLUMNS]; first += width) {
+        Expr *point[MAX_AXES], *column = expr_index(context, first), *place = row_place(pass, row, column, point);
+        Expr *held = expr_load(context, row->own, (Expr *[]){row->row, column}, NULL);
+        block_add(context, &all,
+                  gpu_copy_wide(context, row->is_store ? place : held, row->is_store ? held : place, width));
     }
-    for (int first = 0; first < length; first += width) {
-        time_grid_point(pass, plane, (Expr *[]){row, expr_index(context, first)}, point);
-        held = expr_load(context, own, (Expr *[]){row, expr_index(context, first)}, NULL),
-        place = element(pass, field, point, is_store);
-        block_add(context, &wide, gpu_copy_wide(context, is_store ? place : held, is_store ? held : place, width));
+    return all;
+}
+
+/* Whether the row is whole and aligned; NULL if it is always moved singly. Loading two elements at once gains nothing.
+ */
+static Expr *is_regular(const TimePass *pass, const Row *row) {
+    Context *context = pass->context;
+    int width = row->own->alignment / type_bytes(row->own->type);
+    if (width <= (row->is_store ? 1 : 2) ||
+        row->field->dimensions[pass->stencil->rank - 1] != array_contiguous_dimension(row->field->array))
+        return NULL;
+    Expr *point[MAX_AXES], *first = row_place(pass, row, expr_index(context, 0), point);
+    return expr_both(context, has_points(pass, row->field, point, pass->tiling->patch[COLUMNS]),
+                     gpu_is_aligned(context, first, row->own->alignment));
+}
+
+static void store_row(const TimePass *pass, const Row *row, Block *out) {
+    Expr *condition = is_regular(pass, row);
+    if (condition) {
+        block_add(pass->context, out, stmt_if(pass->context, condition, move_at_once(pass, row)));
+        out = &LAST(*out)->otherwise;
     }
-    time_grid_point(pass, plane, (Expr *[]){row, zero}, point);
-    Expr *is_aligned = gpu_is_aligned(context, element(pass, field, point, is_store), own->alignment);
-    block_add(context, out,
-              stmt_if(context, expr_both(context, has_points(pass, field, point, length), is_aligned), wide));
-    LAST(*out)->otherwise = single;
+    block_add_all(pass->context, out, move_singly(pass, row));
 }
 
 static Var *patch_array(const TimePass *pass, const Field *field, const char *suffix) {
@@ -104,14 +134,21 @@ static Var *patch_array(const TimePass *pass, const Field *field, const char *su
     return array;
 }
 
-static void fetch(const TimePass *pass, Expr *front, Block *out) {
+/* A thread would wait for its loads where two ways of making them meet. So each row has one way ahead of time, and a
+ * row that is not regular enough for that is made up for `is_late`, when it is needed. */
+static void fetch(const TimePass *pass, Expr *front, bool is_late, Block *out) {
     Context *context = pass->context;
     EACH (version, pass->tiling->versions) {
         if (!version->is_final) continue;
-        Block *inside = out;
-        Expr *row = gpu_add_loop(context, &inside, "row", 0, pass->tiling->patch[ROWS]);
-        Expr *plane = linear_tidy(context, expr_plus(context, front, pass->tiling->lag - version->delay));
-        move_row(pass, version->field, plane, row, time_arrays(pass, version)->fetched, false, inside);
+        Block rows = {0}, *inside = &rows;
+        Row row = {version->field, .own = time_arrays(pass, version)->fetched};
+        row.plane = linear_tidy(context, expr_plus(context, front, pass->tiling->lag - version->delay));
+        row.row = gpu_add_loop(context, &inside, "row", 0, pass->tiling->patch[ROWS]);
+        Expr *condition = is_regular(pass, &row);
+        if (is_late && !condition) continue;
+        gpu_add_guarded(context, inside, is_late ? expr_unary(context, OP_NOT, condition) : condition,
+                        condition && !is_late ? move_at_once(pass, &row) : move_singly(pass, &row));
+        block_add_all(context, out, rows);
     }
 }
 
@@ -139,8 +176,8 @@ static void store(const TimePass *pass, const Version *version, Expr *front, Blo
     block_add(context, gathering,
               stmt_assign(context, expr_load(context, finished, at, NULL),
                           time_cell(pass, version, expr_index(context, tiling->depth), zero, at)));
-    move_row(pass, version->field, plane, row, finished, true,
-             gpu_add_if(context, inside, is_finished_here(pass, ROWS, row)));
+    store_row(pass, &(Row){version->field, plane, row, finished, true},
+              gpu_add_if(context, inside, is_finished_here(pass, ROWS, row)));
 }
 
 static void age_planes(const TimePass *pass, const Version *version, Block *out) {
@@ -251,10 +288,11 @@ static Stmt *stream(TimePass *pass) {
     EACH (version, tiling->versions) age_planes(pass, version, body);
     comment_from(*body, 0, "Each plane in registers grows one older.");
     int first = body->count;
+    fetch(pass, front, true, body);
     EACH (version, tiling->versions)
         if (version->is_final) take_fetched(pass, version, body);
     comment_from(*body, first, "Level 0 is the grid before this pass. The next plane is on its way meanwhile.");
-    fetch(pass, expr_plus(context, front, 1), body);
+    fetch(pass, expr_plus(context, front, 1), false, body);
     time_add_steps(pass, front, body);
     EACH (version, tiling->versions)
         if (version->is_final) store(pass, version, front, body);
@@ -336,7 +374,7 @@ void time_pass_lower(Context *context, Kernel *kernel, const TimeTiling *tiling,
     time_place_tiles(&pass);
     for (int k = 0; k < tiling->versions.count; k++) pass.arrays[k] = allocate(&pass, &tiling->versions.items[k]);
     Stmt *loop = stream(&pass);
-    fetch(&pass, loop->start, &pass.launch.body);
+    fetch(&pass, loop->start, false, &pass.launch.body);
     block_add(context, &pass.launch.body, loop);
     bind_inputs(&pass, effect);
     launch_finish(&pass.launch, program, out);

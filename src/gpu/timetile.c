@@ -382,13 +382,16 @@ static const char *write_directive(Scheduler *scheduler, const Stmt *loop, const
 }
 
 static const char *tile_by_default(Scheduler *scheduler, Stmt *loop) {
-    enum { MOST_OPERATIONS = 80 };
+    enum { MOST_OPERATIONS = 80, MOST_PER_BYTE = 8 };
     const char *reason;
     const Stencil *stencil = recognise(scheduler->context, loop, &reason);
     if (!stencil) return reason;
     int operations = 0;
     EACH (sweep, stencil->sweeps) operations += shape_operations((*sweep)->body);
-    if (operations > MOST_OPERATIONS) return "its arithmetic takes longer than its memory traffic";
+    int bytes = 0;
+    EACH (field, stencil->fields) bytes += type_bytes((*field)->array->type);
+    if (operations > MOST_OPERATIONS || operations > MOST_PER_BYTE * bytes)
+        return "its arithmetic takes longer than its memory traffic";
     EACH (field, stencil->fields)
         for (int axis = stencil->rank > 1; axis < stencil->rank; axis++) {
             int64_t extent;

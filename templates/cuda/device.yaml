@@ -37,6 +37,7 @@ spell:
   block_count: (index_t)gridDim.x
   texture: {"!bool": __ldg(&$a)}
   assume_aligned: if (sizeof(index_t) == 4) $a = ($T *)__builtin_assume_aligned($a, $b)
+  streamed: {"!bool": __ldcs(&$a)}
   barrier: __syncthreads()
   load_wide: ${load_run<void>}<$c>(&$a, &$b)
   store_wide: ${store_run<void>}<$c>(&$a, &$b)
@@ -65,11 +66,6 @@ spell:
   mul: {f32 strict: "__fmul_rn($a, $b)", f64 strict: "__dmul_rn($a, $b)"}
   update_mul: {float strict: "$a = $mul($a, $b)"}
   div: {f32 fast: "__fdividef($a, $b)"}
-  normal_rsqrt: |
-    $inline float $self(float a) {
-        asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(a));
-        return a;
-    }
   from_f16: |
     $inline float $self(uint32_t a) {
         float value;
@@ -99,6 +95,24 @@ spell:
   atomic_xor: {int 32bit: "atomicXor(&$a, $b)", int 64bit: "atomicXor((unsigned long long *)&$a, $b)"}
   atomic_min: {int 32bit: "atomicMin(&$a, $b)", int 64bit: "atomicMin(($long_long *)&$a, $b)"}
   atomic_max: {int 32bit: "atomicMax(&$a, $b)", int 64bit: "atomicMax(($long_long *)&$a, $b)"}
+  exchanging:
+    8bit !shared, 16bit !shared, bool !shared: |-
+      /* No instruction is this narrow, and the word around an element may reach outside its array. So threads take turns. */
+      $inline void $self($T *place, $T value) {
+          unsigned *const lock = ${lock_for<void>}((size_t)place / sizeof value);
+          while (atomicCAS(lock, 0, 1) != 0) {}
+          __threadfence();
+          const $T other = *(volatile $T *)place;
+          *(volatile $T *)place = $a;
+          __threadfence();
+          atomicExch(lock, 0);
+      }
+  lock_for: |
+    $inline unsigned *$self(size_t element) {
+        static unsigned locks[16384];
+        return &locks[element % 16384];
+    }
+  helper_name: {shared: kg_shared_$a}
   space: ""
   word: {64bit: unsigned long long, any: unsigned}
   peek: "*(volatile $word *)$a"

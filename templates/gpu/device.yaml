@@ -15,7 +15,7 @@ spell:
 
   min: {float: "fmin${float_suffix}($a, $b)"}
   max: {float: "fmax${float_suffix}($a, $b)"}
-  rsqrt, normal_rsqrt: rsqrt${float_suffix}($a)
+  rsqrt: rsqrt${float_suffix}($a)
   # `for_index` starts a helper on index_t, and `on_index` follows its name in a call.
   index_min: ${least_index}${on_index}($a, $b)
   index_max: ${greatest_index}${on_index}($a, $b)
@@ -80,7 +80,7 @@ spell:
   atomically_max: |
     $exchanging($max(other, value))
   # An 8- or 16-bit element is changed within the 32-bit word around it.
-  exchanging: |-
+  exchanging, exchanging_word: |-
     $inline void $self($space$T *place, $T value) {
         union { $word word; $T parts[sizeof($word) / sizeof($T)]; } wanted;
         const size_t part = $part_of_word(place);

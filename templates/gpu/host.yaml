@@ -23,6 +23,6 @@ spell:
     $inline int64_t $self(int64_t trips, int64_t teams, int64_t threads) {
         int64_t bits = 0;
         for (int64_t lanes = 1; lanes < threads && lanes < trips; lanes *= 2, bits++)
-            if (trips <= lanes * (lanes < 32 ? 4 : 16) && teams >= 65536 / lanes) break;
+            if (trips <= lanes * (lanes < 32 ? 2 : 8) && teams >= 65536 / lanes) break;
         return bits;
     }

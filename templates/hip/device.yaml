@@ -10,13 +10,12 @@ names:
 spell:
   # The second number counts wavefronts on each of a compute unit's four SIMDs, and not blocks.
   resident_bounds: __launch_bounds__($a, ($a * $b + 255) / 256)
-  normal_rsqrt: rsqrtf($a)
   from_f16: (float)__builtin_bit_cast(_Float16, (uint16_t)$a)
   to_f16: |
     $inline uint32_t $self(float a) {
         return a == a ? __builtin_bit_cast(uint16_t, (_Float16)a) : 0x7e00u | (__float_as_uint(a) >> 16 & 0x8000u);
     }
-  texture: {any: $a}
+  texture, streamed: {any: $a}
   mul:
     float strict: |
       /* Keeps the product from fusing with an addition. */
@@ -28,5 +27,8 @@ spell:
   # Only these types have a minimum and a maximum in every version of HIP.
   atomic_min: {i64: "$atomically_min(&$a, $b)"}
   atomic_max: {i64: "$atomically_max(&$a, $b)"}
+  # The lanes of a wavefront cannot wait for each other at a lock.
+  exchanging: |-
+    $exchanging_word($a)
   warp_size: warpSize
   shuffle_xor: {"8bit, 16bit, bool": "($T)__shfl_xor((int)$a, $b)", any: "__shfl_xor($a, $b)"}

@@ -46,16 +46,6 @@ spell:
   float_suffix: ""
   popcount, clz: $name(($T)$a)
 
-  normal_rsqrt: |
-    $inline float $self(float a) {
-    #ifdef KGEN_PTX
-        __asm__("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(a));
-        return a;
-    #else
-        return rsqrt(a);
-    #endif
-    }
-
   for_index: $inline index_t
   on_index: ""
   thread_id: (index_t)get_local_id(0)

@@ -60,7 +60,7 @@ END
 failures=0
 for number in "${!jobs[@]}"; do
     wait "${jobs[number]%% *}" && echo "ok: ${jobs[number]#* }" && continue
-    echo "FAILED: ${jobs[number]#* }" && tail -n 30 "log-$number"
+    echo "FAILED: ${jobs[number]#* }" && { grep -m 12 ^===== "log-$number" || true; tail -n 20 "log-$number"; }
     failures=$((failures + 1))
 done
 [ $failures = 0 ] || fail "$failures of ${#jobs[@]}"

@@ -20,21 +20,23 @@ static const char *type_of_var(Printer *printer, const Var *var) {
 }
 
 /* The operations that the lowering adds take an element for its address. */
-static bool print_texture_load(Printer *printer, Expr *expr, Spelled *spelled) {
+static bool print_hinted_load(Printer *printer, Expr *expr, Spelled *spelled) {
     Device *device = printer->data;
     for (int k = 0; expr->op >= OP_PREFETCH && k < expr->count; k++)
         map_put(printer->context->arena, &device->places, expr->args[k], expr);
-    if (expr->op != OP_LOAD || !expr->var->is_texture || expr->var->kind != VAR_IN || map_get(&device->places, expr) ||
-        !spell_exists(printer->speller, "texture", expr->type, expr->type))
-        return false;
+    if (expr->op != OP_LOAD || expr->var->kind != VAR_IN || map_get(&device->places, expr)) return false;
+    const char *path = expr->var->is_texture                                  ? "texture"
+                       : vars_contain(&device->function->streamed, expr->var) ? "streamed"
+                                                                              : NULL;
+    if (!path || !spell_exists(printer->speller, path, expr->type, expr->type)) return false;
     Spelled element = print_element(printer, expr->var, var_offset(printer->context, expr->var, expr->args));
-    *spelled = spell(printer->speller, "texture", expr->type, expr->type, 1, &element);
+    *spelled = spell(printer->speller, path, expr->type, expr->type, 1, &element);
     return true;
 }
 
 static bool print_device_expr(Printer *printer, Expr *expr, Spelled *spelled) {
     ((Device *)printer->data)->file->has_doubles |= expr->type.scalar == SCALAR_F64;
-    if (print_texture_load(printer, expr, spelled)) return true;
+    if (print_hinted_load(printer, expr, spelled)) return true;
     if (expr->op == OP_NARROW) {
         const Expr *inner = expr->args[0];
         const char *name = arena_printf(printer->context->arena, "index_%s", op_info(inner->op)->key);
