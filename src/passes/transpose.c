@@ -28,6 +28,7 @@ typedef struct {
     Context *context;
     Block run;     /* statements with no control flow */
     Block *before; /* for each of them, what is to stand before it */
+    const Machine *machine;
     bool may_permute;
     int undone; /* vector accesses that are not part of a group */
 } Run;
@@ -115,7 +116,7 @@ static void rearrange_records(Context *context, const Layout *layout, Expr **vec
 
 static void rearrange(Context *context, const Layout *layout, Expr **vectors, bool is_load, Block *out) {
     const char *name = arena_printf(context->arena, "%s_mixed", layout->place->var->name);
-    if (layout->count == layout->piece || (layout->count == 4 && layout->piece > 4))
+    if (layout->count == layout->piece || (layout->count == 4 && scalar_bytes(layout->place->type.scalar) < 4))
         shuffle_pieces(context, vectors, layout->count, layout->piece, is_load ? layout->piece : layout->count, name,
                        out);
     else
@@ -220,6 +221,10 @@ static void transpose_family(Run *run, Family family, bool is_write) {
     if (layout.is_record && !is_write && layout.piece > LONGEST_RECORD && stride < LONGEST_RECORD) return;
     layout.count = layout.is_record ? (int)stride : layout.piece;
     layout.is_permuted = run->may_permute;
+    /* Machines with mask registers shuffle as cheaply across a whole register. */
+    int element_bytes = scalar_bytes(leader->place->type.scalar), whole = run->machine->vector_bytes / element_bytes;
+    if (layout.is_record && !layout.is_permuted && run->machine->has_mask_registers && element_bytes >= 4)
+        layout.piece = whole < leader->place->type.lanes ? whole : leader->place->type.lanes;
     EACH (member, family) {
         lowest = member->position < lowest ? member->position : lowest;
         highest = member->position > highest ? member->position : highest;
@@ -348,11 +353,11 @@ static bool names_index(const Stmt *stmt) {
 }
 
 /* Gives whether every vector access has become part of a group. */
-static bool transpose_run(Context *context, Block statements, bool may_permute, Block *out) {
+static bool transpose_run(Context *context, const Machine *machine, Block statements, bool may_permute, Block *out) {
     /* Subscripts may use the indices that are named first. */
     for (; statements.count && names_index(statements.items[0]); statements.count--)
         block_add(context, out, *statements.items++);
-    Run run = {context, statements, NEW_ARRAY(context->arena, Block, statements.count + 1), may_permute, 0};
+    Run run = {context, statements, NEW_ARRAY(context->arena, Block, statements.count + 1), machine, may_permute, 0};
     AccessList accesses = statements.count <= LONGEST_RUN ? block_accesses(context, statements, NULL) : (AccessList){0};
     VarList arrays = {0};
     EACH (access, accesses) {
@@ -404,14 +409,15 @@ static bool ignores_lane_order(Likeness *like, Expr *expr) {
 }
 
 /* A block keeps its variables to itself, so it can be tried on a copy. */
-static bool transpose_in_any_order(Context *context, Block block, Block *out) {
+static bool transpose_in_any_order(Context *context, const Machine *machine, Block block, Block *out) {
     Likeness like = {context, block, NULL, NULL};
     EACH (stmt, block)
         if (!is_simple(*stmt) || block.count > LONGEST_RUN || !ignores_lane_order(&like, (*stmt)->target) ||
             !ignores_lane_order(&like, (*stmt)->value))
             return false;
     Block permuted = {0};
-    if (!like.place || !transpose_run(context, block_copy(context, block, NULL), true, &permuted)) return false;
+    if (!like.place || !transpose_run(context, machine, block_copy(context, block, NULL), true, &permuted))
+        return false;
     *out = permuted;
     return true;
 }
@@ -425,16 +431,16 @@ static bool complete_records(Stmt *loop, void *context) {
     return false;
 }
 
-static Block transpose_block(Context *context, Block block) {
+static Block transpose_block(Context *context, const Machine *machine, Block block) {
     Block out = {0};
     for (int first = 0, end = 0; first < block.count; first = ++end) {
         while (end < block.count && is_simple(block.items[end])) end++;
-        transpose_run(context, (Block){block.items + first, end - first, 0}, false, &out);
+        transpose_run(context, machine, (Block){block.items + first, end - first, 0}, false, &out);
         if (end == block.count) break;
         Stmt *stmt = block.items[end];
-        if (!transpose_in_any_order(context, stmt->body, &stmt->body))
-            stmt->body = transpose_block(context, stmt->body);
-        stmt->otherwise = transpose_block(context, stmt->otherwise);
+        if (!transpose_in_any_order(context, machine, stmt->body, &stmt->body))
+            stmt->body = transpose_block(context, machine, stmt->body);
+        stmt->otherwise = transpose_block(context, machine, stmt->otherwise);
         block_add(context, &out, stmt);
     }
     return out;
@@ -444,5 +450,5 @@ void pass_transpose(Context *context, Kernel *kernel, const Machine *machine) {
     if (!machine->vector_bytes || !machine->isa) return;
     block_visit(kernel->body, open_update, context);
     block_visit(kernel->body, complete_records, context);
-    kernel->body = transpose_block(context, kernel->body);
+    kernel->body = transpose_block(context, machine, kernel->body);
 }

@@ -71,6 +71,7 @@ static void narrow_reductions(Vectorizer *vectorizer, int lanes) {
 static Block wide_body(Vectorizer *vectorizer, Widener widener) {
     widener.context = vectorizer->context;
     widener.kernel = vectorizer->kernel;
+    widener.machine = vectorizer->machine;
     widener.facts = vectorizer->facts;
     widener.variance = vectorizer->variance;
     narrow_reductions(vectorizer, widener.lanes);

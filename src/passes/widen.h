@@ -3,6 +3,7 @@
 
 #include "analysis/facts.h"
 #include "analysis/variance.h"
+#include "ir/machine.h"
 
 /* The lanes that are running. */
 typedef struct {
@@ -14,6 +15,7 @@ typedef struct {
 typedef struct {
     Context *context;
     const Kernel *kernel;
+    const Machine *machine;
     Facts *facts;
     const Variance *variance;
     int lanes;

@@ -23,9 +23,13 @@ static Expr *neutral_where_off(Context *context, Op update, Expr *value, Expr *m
 }
 
 /* Writes all lanes of a target that can be read back, leaving those that are off as they were. */
-static Stmt *blend(Context *context, const Stmt *stmt, Expr *target, Expr *value, Expr *mask) {
+static Stmt *blend(const Widener *widener, const Stmt *stmt, Expr *target, Expr *value, Expr *mask) {
+    Context *context = widener->context;
     if (!mask) return like(context, stmt, target, value);
-    if (stmt->update != OP_NONE && !scalar_is_float(value->type.scalar))
+    /* With mask registers, one instruction updates and blends. */
+    bool has_masked_form =
+        widener->machine->has_mask_registers && !stmt->is_wrapping && scalar_is_integer(value->type.scalar);
+    if (stmt->update != OP_NONE && !scalar_is_float(value->type.scalar) && !has_masked_form)
         return like(context, stmt, target, neutral_where_off(context, stmt->update, value, mask));
     if (stmt->update != OP_NONE) value = expr_binary(context, stmt->update, target, value);
     Stmt *blended = like(context, stmt, target, expr_ternary(context, OP_SELECT, mask, value, target));
@@ -66,7 +70,8 @@ static Expr *lane_of(Context *context, Block *out, const char *name, Expr *vecto
         return expr_load(context, vector->var, subscripts, NULL);
     }
     if (vector->type.scalar == SCALAR_BOOL)
-        return expr_binary(context, OP_EXTRACT, block_let(context, out, name, vector), lane);
+        return expr_convert(context, SCALAR_BOOL,
+                            lane_of(context, out, name, expr_convert(context, SCALAR_I32, vector), lane));
     Var *lanes =
         var_new_array(context, name, vector->type.scalar, 1, (Expr *[]){expr_index(context, vector->type.lanes)});
     Expr *all = expr_ramp(context, expr_index(context, 0), expr_index(context, 1), vector->type.lanes);
@@ -85,7 +90,8 @@ static void assign_lane_by_lane(Widener *widener, const Stmt *stmt, Expr *target
     loop->body = block_of(context, like(context, stmt, expr_load(context, target->var, subscripts, NULL), element));
     if (active.mask) {
         loop->body = block_of(context, stmt_if(context, lane_of(context, out, "on", active.mask, lane), loop->body));
-    } else if (!stmt->is_atomic) {
+    }
+    if (!stmt->is_atomic) {
         loop->mode = LOOP_UNROLLED;
         loop->factor = widener->lanes > 8 ? 8 : 0;
     }
@@ -106,7 +112,7 @@ static void store_lanes(Widener *widener, const Stmt *stmt, Expr *target, Expr *
     Context *context = widener->context;
     if (active.mask && !widener->tail && sharing_lanes_are_distinct(target) && widen_is_safe(widener, stmt->target) &&
         sharing_is_exclusive(context, widener->kernel, stmt, stmt->target)) {
-        block_add(context, out, blend(context, stmt, target, value, active.mask));
+        block_add(context, out, blend(widener, stmt, target, value, active.mask));
         return;
     }
     target->mask = active.mask;
@@ -138,7 +144,7 @@ static void assign_own(Widener *widener, const Stmt *stmt, Expr *target, Active 
     } else if ((stmt->update == OP_MIN || stmt->update == OP_MAX) && sharing_is_never_nan(widener->kernel, var)) {
         block_add(context, out, keep_extreme(context, stmt, target, value, mask, out));
     } else {
-        block_add(context, out, blend(context, stmt, target, value, mask));
+        block_add(context, out, blend(widener, stmt, target, value, mask));
     }
 }
 

@@ -153,6 +153,14 @@ static double strided_cycles(const LaneModel *model, Expr *load, bool is_write) 
     return 0.6 * registers(model, load->type.scalar) + 0.5 * model->lanes / (has_own_dimension ? reuse : 1);
 }
 
+/* Whether a long loop makes the same short run of loads again and again, so that they will be staged. */
+static bool is_reread(const LaneModel *model, Expr *load) {
+    const Block *inside = &model->inside;
+    return inside->count >= 2 && facts_most_trips(model->facts, LAST(*inside)) != INT64_MAX &&
+           cost_trips(model->facts, inside->items[inside->count - 2]) > SHORT_TRIPS &&
+           !expr_uses(load, inside->items[inside->count - 2]->var);
+}
+
 static double access_cycles(const LaneModel *model, Expr *load, bool is_write) {
     Context *context = model->facts->context;
     double whole = (is_write ? 1 : 0.5) * registers(model, load->type.scalar);
@@ -162,6 +170,7 @@ static double access_cycles(const LaneModel *model, Expr *load, bool is_write) {
     Expr *stride = is_gather ? NULL : cost_stride(context, load, model->loop);
     int64_t elements;
     if (!stride) return (is_write || scalar_bytes(load->type.scalar) < 4 ? 2.2 : 0.8) * model->lanes;
+    if (!is_write && is_reread(model, load)) return whole;
     if (!expr_is_integer(stride, &elements) || llabs(elements) > 4 * SHORT_TRIPS)
         return strided_cycles(model, load, is_write);
     if (llabs(elements) <= 1) return elements < 0 ? whole + 1 : whole;

@@ -35,6 +35,11 @@ static bool has_records(const Shape *shape, ExprList accesses) {
     return false;
 }
 
+static bool declares_array(Stmt *stmt, void *unused) {
+    (void)unused;
+    return stmt->kind == STMT_DECLARE && stmt->var->is_array;
+}
+
 static bool is_conversion(Expr *expr, void *unused) {
     (void)unused;
     return expr->op == OP_CONVERT;
@@ -55,7 +60,9 @@ int shape_interleaving(const Shape *shape) {
     if (shape->reduces) work.carried += block_outputs(shape->context, shape->lanes->body).count;
     while (count > 1 && count * work.carried > registers * 3 / 4) count /= 2;
     if (cost_has_gather(shape->context, shape->lanes)) count = 1;
-    if (!work.is_rolled && (has_records(shape, shape->loads) || has_records(shape, shape->places))) count = 1;
+    if ((!work.is_rolled || block_visit(shape->lanes->body, declares_array, NULL)) &&
+        (has_records(shape, shape->loads) || has_records(shape, shape->places)))
+        count = 1;
     bool widens = widths.narrowest < 4 && block_visit_exprs(shape->lanes->body, is_conversion, NULL);
     count = count * widths.narrowest / (widens ? 4 : widths.widest_stored);
     return count < 1 ? 1 : count;

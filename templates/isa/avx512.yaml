@@ -36,7 +36,6 @@ spell:
   mask_kind: {"x2, x4": mask8, any: mask$lanes}
   not: {mask: "_knot_${mask_kind}($a)"}
   or, xor: {mask: "_k${name}_${mask_kind}($a, $b)"}
-  update_and: {mask: "$a = _kand_${mask_kind}($a, $b)"}
   update_or: {mask: "$a = $or($a, $b)"}
   extract: {mask: "(($a >> $b) & 1) != 0"}
   any:
