@@ -60,9 +60,8 @@ int shape_interleaving(const Shape *shape) {
     if (shape->reduces) work.carried += block_outputs(shape->context, shape->lanes->body).count;
     while (count > 1 && count * work.carried > registers * 3 / 4) count /= 2;
     if (cost_has_gather(shape->context, shape->lanes)) count = 1;
-    if ((!work.is_rolled || block_visit(shape->lanes->body, declares_array, NULL)) &&
-        (has_records(shape, shape->loads) || has_records(shape, shape->places)))
-        count = 1;
+    bool is_bulky = !work.is_rolled || (!work.has_short_sum && block_visit(shape->lanes->body, declares_array, NULL));
+    if (is_bulky && (has_records(shape, shape->loads) || has_records(shape, shape->places))) count = 1;
     bool widens = widths.narrowest < 4 && block_visit_exprs(shape->lanes->body, is_conversion, NULL);
     count = count * widths.narrowest / (widens ? 4 : widths.widest_stored);
     return count < 1 ? 1 : count;
