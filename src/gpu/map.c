@@ -185,7 +185,7 @@ static void give_work(Scheduler *scheduler, const Plan *plan, Block grid, bool i
     if (has_long_loop && long_loops.count == 1 && !is_common) return;
     /* The problems of a batch share no loads. */
     bool is_batch = grid.count > 1 && long_loops.count == 1;
-    int preferred = shape_operations(body) > 64 || is_batch ? 2 : 4;
+    int preferred = is_batch ? 1 : shape_operations(body) > 64 ? 2 : 4;
     if (grid.count == 1) {
         int times = gpu_knob(scheduler, grid.items[0], "times", preferred, small_choices);
         if (times > 1) schedule_try(scheduler, "work %s by 1 times %d", grid.items[0]->label, times);

@@ -204,9 +204,9 @@ bool gpu_map_transposition(Scheduler *scheduler, Stmt *root, Block grid) {
         trial.plan.grid.items =
             arena_copy(context->arena, small.plan.grid.items, sizeof(GridLoop) * (size_t)grid.count);
         trial.plan.axes.count = 0;
-        int rows = gpu_knob(scheduler, row, "threads", 8, (const int64_t[]){4, 8, 16, 0});
+        int rows = gpu_knob(scheduler, row, "threads", 16, (const int64_t[]){4, 8, 16, 0});
         add_axis(&trial, row, rows, gpu_knob(scheduler, row, "work", 8, (const int64_t[]){4, 8, 0}), 1);
-        add_axis(&trial, column, gpu_knob(scheduler, column, "threads", GPU_WARP, (const int64_t[]){8, 16, 32, 0}), 1,
+        add_axis(&trial, column, gpu_knob(scheduler, column, "threads", 16, (const int64_t[]){8, 16, 32, 0}), 1,
                  bytes <= 4 ? gpu_knob(scheduler, column, "times", 2, (const int64_t[]){1, 2, 0}) : 1);
         write_plan(fits(&trial) ? &trial : &small, "");
         return true;

@@ -104,10 +104,15 @@ static void choose_shape(TimeTiling *tiling) {
     const Stencil *stencil = tiling->stencil;
     bool is_volume = stencil->rank == 3;
     tiling->threads[ROWS] = is_volume ? 16 : 1;
-    tiling->threads[COLUMNS] = is_volume ? 16 : 128;
+    tiling->threads[COLUMNS] = is_volume ? 16 : 64;
     tiling->patch[ROWS] = is_volume ? 2 : 1;
-    tiling->tiles = 2048;
+    tiling->tiles = is_volume ? 2048 : 8192;
     tiling->patch[COLUMNS] = widest_element(stencil) == 8 || stencil->fields.count > 2 ? 2 : 4;
+    if (is_volume && tiling->patch[COLUMNS] == 2) {
+        /* The same tile, in columns of four points: no load is wide anyway, and a warp then covers one row. */
+        tiling->threads[ROWS] = 8, tiling->threads[COLUMNS] = GPU_WARP;
+        tiling->patch[ROWS] = 4, tiling->patch[COLUMNS] = 1;
+    }
     EACH (version, tiling->versions)
         for (int axis = 0; axis < PLANE_AXES; axis++)
             while (tiling->patch[axis] < version->reach[axis] && tiling->patch[axis] < MOST_PATCH)

@@ -75,7 +75,7 @@ class Cuda(Case):
     def test_nvrtc_compiles_unless_nvcc_is_asked_for(self):
         run = (KGENC, "run", SOURCE / "examples/jacobi.kdl", "-t", "cuda", "--peaks", "no", "--set", "nj=9")
         launches = set(self.call(*run, "--repeat", 1).stderr.splitlines())
-        self.assertEqual(launches, {"kgen_narrow_jacobi_kgen0_kernel<<<9, 128>>>(9)"})
+        self.assertEqual(launches, {"kgen_narrow_jacobi_kgen0_kernel<<<18, 64>>>(9)"})
         self.refuses("nvcc exited", *run, NVCCFLAGS="--no-such-option")
 
     def test_a_real_module_links_and_loads(self):
