@@ -12,7 +12,8 @@ typedef struct {
     Context *context;
     const Stmt *loop;
     int count;
-    Map *values;       /* for each copy, what its variables have become */
+    Map *values; /* for each copy, what its variables have become */
+    bool merges_updates;
     VarList differing; /* the variables that are not the same in all copies */
 } Copies;
 
@@ -107,7 +108,7 @@ static void interleave(const Copies *copies, Block *runs, Block *out) {
         for (skew.copy = 0; skew.copy < copies->count; skew.copy++) {
             int *at = &skew.cursors[skew.copy];
             if (*at == length || expr_visit(runs[skew.copy].items[*at]->value, is_loaded_later, &skew)) continue;
-            add_merging_updates(context, out, runs[skew.copy].items[(*at)++], follows_copy);
+            add_merging_updates(context, out, runs[skew.copy].items[(*at)++], follows_copy && copies->merges_updates);
             follows_copy = true;
             left--;
         }
@@ -174,8 +175,8 @@ static Block jam(Copies *copies, Block block) {
     return out;
 }
 
-Block loop_replicate(Context *context, const Stmt *loop, Expr *first, int count) {
-    Copies copies = {context, loop, count, NEW_ARRAY(context->arena, Map, count), {0}};
+Block loop_replicate(Context *context, const Stmt *loop, Expr *first, int count, bool merges_updates) {
+    Copies copies = {context, loop, count, NEW_ARRAY(context->arena, Map, count), merges_updates, {0}};
     PUSH(context->arena, copies.differing, loop->var);
     for (int i = 0; i < count; i++)
         map_put(context->arena, &copies.values[i], loop->var, expr_plus(context, first, i * loop->step));

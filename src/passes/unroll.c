@@ -61,7 +61,7 @@ static void unroll(Context *context, Stmt *loop, Block *out, void *data) {
     bool jumps = block_jumps(loop->body, STMT_BREAK) || block_jumps(loop->body, STMT_CONTINUE);
     loop->mode = LOOP_PLAIN;
     if (!jumps && !loop->factor && expr_is_integer(stmt_trip_count(context, loop), &trips)) {
-        Block copies = loop_replicate(context, loop, loop->start, trips > 0 ? (int)trips : 0);
+        Block copies = loop_replicate(context, loop, loop->start, trips > 0 ? (int)trips : 0, unroller->jams);
         /* The bounds of an inner loop may be constants only now. */
         block_expand(context, &copies, unroll, data);
         block_add_all(context, out, copies);
@@ -69,13 +69,14 @@ static void unroll(Context *context, Stmt *loop, Block *out, void *data) {
     }
     if (!jumps && !loop->factor) loop->mode = LOOP_UNROLLED;
     if (!jumps && loop->factor > 1) {
-        Block group = loop_replicate(context, loop, expr_var(context, loop->var), loop->factor);
+        Block group = loop_replicate(context, loop, expr_var(context, loop->var), loop->factor, unroller->jams);
         bool has_pairs = loop->is_jammed && loop->factor > 4 && block_has_loops(loop->body);
         out = loop_take_groups(unroller->facts, loop, loop->factor, group, out, true);
         /* Single rows have too few totals to keep a processor busy. */
         if (has_pairs)
             out = loop_take_groups(unroller->facts, loop, 2,
-                                   loop_replicate(context, loop, expr_var(context, loop->var), 2), out, true);
+                                   loop_replicate(context, loop, expr_var(context, loop->var), 2, unroller->jams), out,
+                                   true);
     }
     block_add(context, out, loop);
 }

@@ -11,7 +11,7 @@ for name in language schedules stencils; do
 done
 
 # Random stencils in narrow time tiles give the same bits, at ragged sizes and on grids smaller than a tile.
-"$PYTHON" "$top_srcdir/tests/stencil/stencils.py" 2 4 >stencils.kdl
+"$PYTHON" "$top_srcdir/tests/stencil/stencils.py" 10 4 >stencils.kdl
 "$KGENC" explain stencils.kdl -t opencl -D time_threads=16 >schedules 2>warnings
 expect_text schedules "threads 16 work"
 expect_status 0 "$KGENC" check stencils.kdl -t opencl --strict-fp -D time_threads=16
