@@ -14,6 +14,9 @@ isa:
   rank: 0
 
 spell:
+  # Given `k | (a & b ? x[i] : 0)`, gcc 13 loads x[i] whatever the condition; with `&&` it does not.
+  and: {bool scalar: $a && $b}
+  or: {bool scalar: $a || $b}
   function: static
   outlined: KGEN_NOINLINE void
   aligned: ""

@@ -7,3 +7,4 @@ for file in directives shapes edges; do
     expect_status 0 "$KGENC" check "$top_srcdir/tests/schedule/$file.kdl" --isa native
 done
 expect_status 0 "$KGENC" check "$top_srcdir/tests/schedule/directives.kdl" --isa scalar -D MR=2
+expect_status 0 "$KGENC" check "$top_srcdir/tests/schedule/edges.kdl" -t c --isa scalar
