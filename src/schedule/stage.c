@@ -144,8 +144,9 @@ static bool keep_within(Stage *stage, int d, Expr **start, Expr **end, Expr **gu
 
 static bool find_lanes(Stmt *stmt, void *data) {
     Stage *stage = data;
-    if (stmt->kind == STMT_LOOP && stmt->mode == LOOP_VECTOR && block_uses(stmt->body, stage->array))
-        stage->lanes = stmt;
+    /* Where there are no vectors, `vectorize` leaves only its factor, and the same schedule must still be accepted. */
+    bool has_lanes = stmt->mode == LOOP_VECTOR || (stmt->mode == LOOP_PLAIN && stmt->factor > 1);
+    if (stmt->kind == STMT_LOOP && has_lanes && block_uses(stmt->body, stage->array)) stage->lanes = stmt;
     return stage->lanes;
 }
 
