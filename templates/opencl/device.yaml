@@ -32,6 +32,8 @@ extern:
     tanh tgamma trunc
 
 spell:
+  # If a helper that takes a pointer to local memory is left a function, PoCL lets all work-groups share that memory.
+  inline: static inline __attribute__((always_inline))
   # A bool may be neither an argument nor in memory.
   type: {bool: uchar, i8: char, i16: short, i32: int, i64: long, u8: uchar, u16: ushort, u32: uint, u64: ulong}
   pointer: __global $T *$a
